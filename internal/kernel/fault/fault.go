@@ -6,6 +6,7 @@ package fault
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -33,9 +34,9 @@ const (
 
 // Error is a failure that its caller may read.
 type Error struct {
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
-	Details any    `json:"details,omitempty" doc:"What the caller needs to try again, such as the current value after a conflict."`
+	Code    Code            `json:"code"`
+	Message string          `json:"message"`
+	Details json.RawMessage `json:"details,omitempty" doc:"What the caller needs to try again, such as the current value after a conflict."`
 
 	cause error
 }
@@ -49,7 +50,11 @@ func New(code Code, format string, args ...any) *Error {
 
 // With attaches details to the fault.
 func (e *Error) With(details any) *Error {
-	e.Details = details
+	raw, err := json.Marshal(details)
+	if err != nil {
+		return From(err)
+	}
+	e.Details = raw
 	return e
 }
 

@@ -1,0 +1,97 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - testifylint
+    - unconvert
+    - usestdlibvars
+  settings:
+    gocognit:
+      min-complexity: 30
+    misspell:
+      ignore-rules: [cancelled, cancelling]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point down the layers only. Each rule lists what its layer may see.
+    depguard:
+      rules:
+        kernel:
+          list-mode: lax
+          files: ["**/internal/kernel/**", "**/internal/lexical/**"]
+          deny: &upward [{ pkg: atrium/, desc: imports point down the layers in docs/architecture.md }]
+          allow: [atrium/internal/kernel, atrium/internal/lexical]
+        model:
+          list-mode: lax
+          files: ["**/internal/model/**"]
+          deny: *upward
+          allow: [atrium/internal/kernel, atrium/internal/model, atrium/test/scripted]
+        capability:
+          list-mode: lax
+          files: ["**/internal/capability/**"]
+          deny: *upward
+          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/model, atrium/internal/capability]
+        workspace:
+          list-mode: lax
+          files: ["**/internal/workspace/**", "**/internal/org/**", "**/internal/internet/**"]
+          deny: *upward
+          allow:
+            - atrium/internal/kernel
+            - atrium/internal/lexical
+            - atrium/internal/workspace
+            - atrium/internal/org
+            - atrium/internal/internet
+        extend:
+          list-mode: lax
+          files: ["**/internal/extend/**"]
+          deny: *upward
+          allow: [atrium/internal/kernel, atrium/internal/capability, atrium/internal/workspace, atrium/internal/extend]
+        agent:
+          list-mode: lax
+          files: ["**/internal/agent/**"]
+          deny: *upward
+          allow:
+            - atrium/internal/kernel
+            - atrium/internal/model
+            - atrium/internal/capability
+            - atrium/internal/workspace
+            - atrium/internal/org
+            - atrium/internal/extend
+            - atrium/internal/agent
+        edge:
+          list-mode: lax
+          files: ["**/internal/edge/**"]
+          deny: *upward
+          allow: [atrium/internal/kernel, atrium/internal/org/account, atrium/internal/edge]
+        plugins:
+          list-mode: lax
+          files: ["**/plugins/**"]
+          deny: *upward
+          allow: [atrium/internal/kernel, atrium/internal/internet, atrium/plugins]
+        product:
+          list-mode: lax
+          files: ["**/internal/**", "**/cmd/**", "**/plugins/**", "!$test"]
+          deny: [{ pkg: atrium/test, desc: stand-ins are for tests only }]
+  exclusions:
+    paths: [web/node_modules]
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, gci]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]

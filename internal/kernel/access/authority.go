@@ -1,0 +1,156 @@
+package access
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// Authority is what a call may do. It holds only ids and can be stored; the
+// rights behind them are looked up afresh each time that it is used.
+type Authority struct {
+	// Chain is the person, and then each agent that acts for the one before.
+	// Every one of them must hold a right for the call to have it.
+	Chain []string `json:"chain"`
+	// Audience is the resource where the result goes, or empty when it goes to
+	// the asker alone. Every person who can read it must be able to read
+	// whatever the call reads.
+	Audience string `json:"audience,omitempty"`
+	// Limits apply on top of those of the agents in the chain.
+	Limits []Limits `json:"limits,omitempty"`
+}
+
+// As is a person's own authority.
+func As(person string) Authority { return Authority{Chain: []string{person}} }
+
+// Through narrows the authority to what an agent may also do.
+func (a Authority) Through(agent string) Authority {
+	if a.Chain[len(a.Chain)-1] != agent {
+		a.Chain = append(slices.Clone(a.Chain), agent)
+	}
+	return a
+}
+
+// Limits narrow what a chain may do. Capabilities and skills are named by
+// patterns such as "seo.*". An empty list of allowed things allows all.
+type Limits struct {
+	Allow  []string `json:"allow,omitempty"`
+	Deny   []string `json:"deny,omitempty"`
+	Skills []string `json:"skills,omitempty"`
+	// Resources confines the chain to these resources and what inherits from them.
+	Resources []string `json:"resources,omitempty"`
+	// Approve names capabilities that wait for a person.
+	Approve []string `json:"approve,omitempty"`
+	// Approver is the person or group who decides. Empty means the asker.
+	Approver string `json:"approver,omitempty"`
+}
+
+// Matches reports whether any pattern matches a capability's id.
+func Matches(patterns []string, id string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, id) // Patterns are validated when they are saved.
+		return matched
+	})
+}
+
+// Caller is an [Authority] whose principals have been looked up and are active.
+type Caller struct {
+	Authority Authority
+	Asker     Principal
+	// Agents is the rest of the chain.
+	Agents []Principal
+}
+
+// Resolve looks up an authority's principals as they are now.
+func (g *Graph) Resolve(ctx context.Context, a Authority) (Caller, error) {
+	if len(a.Chain) == 0 {
+		return Caller{}, fault.New(fault.Unauthenticated, "sign in, or send a token")
+	}
+	found, err := g.Principals(ctx, a.Chain...)
+	if err != nil {
+		return Caller{}, err
+	}
+	caller := Caller{Authority: a, Asker: found[a.Chain[0]]}
+	if !caller.Asker.Active {
+		return Caller{}, fault.New(fault.Unauthenticated, "this account has been deactivated")
+	}
+	for _, id := range a.Chain[1:] {
+		if !found[id].Active {
+			return Caller{}, fault.New(fault.Forbidden, "the agent %q has been switched off", found[id].Name)
+		}
+		caller.Agents = append(caller.Agents, found[id])
+	}
+	return caller, nil
+}
+
+// IsPerson reports whether a person is acting directly, with nothing in between.
+func (c Caller) IsPerson() bool {
+	return c.Asker.Kind == Person && len(c.Agents) == 0 && len(c.Authority.Limits) == 0
+}
+
+// AgentID is the agent that acts last, or empty.
+func (c Caller) AgentID() string {
+	if len(c.Agents) == 0 {
+		return ""
+	}
+	return c.Agents[len(c.Agents)-1].ID
+}
+
+// Holders are the principals in the chain that must each hold a grant.
+func (c Caller) Holders() []string {
+	holders := []string{c.Asker.ID}
+	for _, agent := range c.Agents {
+		if !agent.Borrows {
+			holders = append(holders, agent.ID)
+		}
+	}
+	return holders
+}
+
+// Limits are all the limits that apply, each of which must be met.
+func (c Caller) Limits() []Limits {
+	limits := slices.Clone(c.Authority.Limits)
+	for _, agent := range c.Agents {
+		limits = append(limits, agent.Limits.V)
+	}
+	return limits
+}
+
+// Can is the condition that the caller holds role on the resource in a column.
+// Qualify the column with its table's alias.
+func (c Caller) Can(column string, role Role) store.SQL { return c.can(store.Expr(column), role) }
+
+func (c Caller) can(resource store.SQL, role Role) store.SQL {
+	var all []store.SQL
+	for _, holder := range c.Holders() {
+		all = append(all, store.Expr(`EXISTS (SELECT 1 FROM rights held
+			WHERE held.resource_id = ? AND held.holder_id = ? AND held.rank >= ?)`, resource, holder, role.rank()))
+	}
+	for _, limits := range c.Limits() {
+		if len(limits.Resources) > 0 {
+			all = append(all, store.Expr(`EXISTS (SELECT 1 FROM lineage confined
+				WHERE confined.resource_id = ? AND confined.ancestor_id IN (?))`, resource, limits.Resources))
+		}
+	}
+	if place := c.Authority.Audience; place != "" {
+		all = append(all, store.Expr("NOT EXISTS (?)", outsiders(place, resource)))
+	}
+	return store.Expr("(?)", store.And(all[0], all[1:]...))
+}
+
+// outsiders selects the people who can read place but not resource.
+func outsiders(place string, resource store.SQL) store.SQL {
+	return store.Expr(`SELECT present.holder_id FROM rights present
+		WHERE present.resource_id = ? AND present.holder_kind = ? AND NOT EXISTS (
+			SELECT 1 FROM rights reader WHERE reader.resource_id = ? AND reader.holder_id = present.holder_id)`,
+		place, Person, resource)
+}
+
+// Among is the condition that the asker is the principal in a column, or one
+// of its members.
+func (c Caller) Among(column string) store.SQL {
+	return store.Expr("? IN (SELECT group_id FROM memberships WHERE member_id = ?)", store.Expr(column), c.Asker.ID)
+}

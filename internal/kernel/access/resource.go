@@ -1,0 +1,151 @@
+package access
+
+import (
+	"context"
+	"errors"
+
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// State says whether a resource is in use.
+type State string
+
+// A trashed resource cannot be opened, but as a source it still answers by its
+// last grants.
+const (
+	Live    State = "live"
+	Trashed State = "trashed"
+)
+
+// Resource is anything that a role can be held on.
+type Resource struct {
+	ID        string     `json:"id"`
+	Kind      string     `json:"kind"`
+	ParentID  string     `json:"parent,omitempty"`
+	Title     string     `json:"title"`
+	State     State      `json:"state" enum:"live,trashed"`
+	Inherits  bool       `json:"inherits" doc:"Whether roles on its parent reach it."`
+	CreatedBy string     `json:"createdBy"`
+	CreatedAt store.Time `json:"createdAt"`
+}
+
+// treeLock serialises changes to the shape of the trees, so that a node is
+// never added under an ancestry that is being rewritten.
+const treeLock = "access.tree"
+
+// AddResource adds a live resource. With a parent it inherits from it; without
+// one it is a root that nobody can read until it has a grant.
+func (g *Graph) AddResource(ctx context.Context, r Resource) error {
+	return g.db.Write(ctx, func(ctx context.Context) error {
+		if r.ParentID != "" {
+			if err := g.db.Lock(ctx, treeLock); err != nil {
+				return err
+			}
+		}
+		err := g.db.Insert(ctx, "resources", store.Row{
+			"id": r.ID, "kind": r.Kind, "parent_id": r.ParentID, "title": r.Title,
+			"state": Live, "inherits": true, "created_by": r.CreatedBy, "created_at": store.Now(),
+		})
+		if err != nil {
+			return err
+		}
+		return g.db.Exec(ctx, `INSERT INTO lineage (resource_id, ancestor_id)
+			SELECT id, id FROM resources WHERE id = ?
+			UNION ALL SELECT ?, ancestor_id FROM lineage WHERE resource_id = ?`, r.ID, r.ID, r.ParentID)
+	})
+}
+
+// Resource reads a resource, whoever asks.
+func (g *Graph) Resource(ctx context.Context, id string) (Resource, error) {
+	r, err := store.Get[Resource](ctx, g.db, "SELECT * FROM resources WHERE id = ?", id)
+	if errors.Is(err, store.ErrNoRows) {
+		return r, Missing(id)
+	}
+	return r, err
+}
+
+// Title is a resource's title if the caller may read it, and empty otherwise.
+func (g *Graph) Title(ctx context.Context, c Caller, id string) (string, error) {
+	title, _, err := store.Find[string](ctx, g.db, "SELECT title FROM resources r WHERE id = ? AND ?", id, c.Can("r.id", Viewer))
+	return title, err
+}
+
+// Missing is the one answer for what does not exist and what may not be seen.
+func Missing(id string) error {
+	return fault.New(fault.NotFound, "nothing with the id %q exists, or it has not been shared with you", id)
+}
+
+// Filter picks resources for [Graph.Resources].
+type Filter struct {
+	Kinds []string
+	// ParentID picks the children of one resource.
+	ParentID string
+	// Tops picks only resources whose parent the caller cannot read: the spaces,
+	// and whatever was shared out of other people's.
+	Tops bool
+	// TitleHas picks titles that hold this text, in any letter case.
+	TitleHas string
+	After    string
+	Limit    int
+}
+
+// Resources lists the live resources that the caller may read, in id order.
+func (g *Graph) Resources(ctx context.Context, c Caller, f Filter) ([]Resource, error) {
+	return store.All[Resource](ctx, g.db, "SELECT * FROM resources r WHERE ? ORDER BY id LIMIT ?", store.And(
+		store.Expr("kind IN (?) AND state = ? AND id > ?", f.Kinds, Live, f.After),
+		store.When(f.ParentID != "", "parent_id = ?", f.ParentID),
+		store.When(f.Tops, "NOT ?", c.Can("r.parent_id", Viewer)),
+		store.When(f.TitleHas != "", "replace(lower(title), lower(?), '') <> lower(title)", f.TitleHas),
+		c.Can("r.id", Viewer),
+	), f.Limit)
+}
+
+// HasChildren reports whether anything live lies under a resource.
+func (g *Graph) HasChildren(ctx context.Context, id string) (bool, error) {
+	if err := g.db.Lock(ctx, treeLock); err != nil {
+		return false, err
+	}
+	return g.db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM resources WHERE parent_id = ? AND state = ?)", id, Live))
+}
+
+// Rename sets a resource's title.
+func (g *Graph) Rename(ctx context.Context, id, title string) error {
+	return g.db.Exec(ctx, "UPDATE resources SET title = ? WHERE id = ?", title, id)
+}
+
+// SetState trashes or restores one resource.
+func (g *Graph) SetState(ctx context.Context, id string, state State) error {
+	return g.db.Exec(ctx, "UPDATE resources SET state = ? WHERE id = ?", state, id)
+}
+
+// SetInherits lets the parent's roles reach a resource, or stops them.
+func (g *Graph) SetInherits(ctx context.Context, id string, inherits bool) error {
+	return g.db.Write(ctx, func(ctx context.Context) error {
+		if err := g.db.Lock(ctx, treeLock); err != nil {
+			return err
+		}
+		changed, err := g.db.Change(ctx, "UPDATE resources SET inherits = ? WHERE id = ? AND inherits <> ?", inherits, id, inherits)
+		if err != nil || !changed {
+			return err
+		}
+		if inherits {
+			return g.attach(ctx, id)
+		}
+		return g.detach(ctx, id)
+	})
+}
+
+// detach cuts a node, and all that inherits from it, off from the nodes above.
+func (g *Graph) detach(ctx context.Context, id string) error {
+	return g.db.Exec(ctx, `DELETE FROM lineage
+		WHERE resource_id IN (SELECT resource_id FROM lineage WHERE ancestor_id = ?)
+		AND ancestor_id IN (SELECT ancestor_id FROM lineage WHERE resource_id = ? AND ancestor_id <> ?)`, id, id, id)
+}
+
+// attach is the reverse of detach.
+func (g *Graph) attach(ctx context.Context, id string) error {
+	return g.db.Exec(ctx, `INSERT INTO lineage (resource_id, ancestor_id)
+		SELECT below.resource_id, above.ancestor_id FROM lineage below, lineage above
+		WHERE below.ancestor_id = ? AND above.resource_id = (SELECT parent_id FROM resources WHERE id = ?)`, id, id)
+}

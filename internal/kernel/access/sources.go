@@ -1,0 +1,83 @@
+package access
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"atrium/internal/kernel/store"
+)
+
+// Sources are the resources that some content was derived from, sorted and
+// without repeats. Only one who can read them all may see that content.
+type Sources []string
+
+// With returns the sources with more added.
+func (s Sources) With(more ...string) Sources {
+	all := slices.Concat(s, more)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// SetID stands for stored [Sources]. The empty one is the empty set.
+type SetID string
+
+// Intern stores a set of sources once, however many things derive from it.
+func (g *Graph) Intern(ctx context.Context, s Sources) (SetID, error) {
+	if len(s) == 0 {
+		return "", nil
+	}
+	sum := sha256.Sum256([]byte(strings.Join(s, " ")))
+	id := SetID(hex.EncodeToString(sum[:16]))
+	known, err := g.db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM source_sets WHERE set_id = ?)", id))
+	if err != nil || known {
+		return id, err
+	}
+	return id, g.db.Write(ctx, func(ctx context.Context) error {
+		for chunk := range slices.Chunk(s, 500) {
+			rows := make([]store.SQL, len(chunk))
+			for i, source := range chunk {
+				rows[i] = store.Expr("(?, ?)", id, source)
+			}
+			if err := g.db.Exec(ctx, "INSERT INTO source_sets (set_id, resource_id) VALUES ? ON CONFLICT DO NOTHING", store.List(rows)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Expand returns everything in the given sets.
+func (g *Graph) Expand(ctx context.Context, sets ...SetID) (Sources, error) {
+	if !slices.ContainsFunc(sets, func(set SetID) bool { return set != "" }) {
+		return nil, nil
+	}
+	all, err := store.All[string](ctx, g.db, "SELECT resource_id FROM source_sets WHERE set_id IN (?)", store.List(sets))
+	return Sources(nil).With(all...), err
+}
+
+// CanSee is the condition that the caller can read every source in the set
+// whose id is in a column.
+func (c Caller) CanSee(column string) store.SQL { return c.canSee(store.Expr(column)) }
+
+func (c Caller) canSee(set store.SQL) store.SQL {
+	return store.Expr("NOT EXISTS (SELECT 1 FROM source_sets origin WHERE origin.set_id = ? AND NOT ?)",
+		set, c.Can("origin.resource_id", Viewer))
+}
+
+// CanSee reports whether the caller can read every source in a set.
+func (g *Graph) CanSee(ctx context.Context, c Caller, set SetID) (bool, error) {
+	if set == "" {
+		return true, nil
+	}
+	return g.db.Holds(ctx, c.canSee(store.Expr("?", set)))
+}
+
+// Outsiders lists the people who can read place but not source: those who
+// would learn something new if content went from one to the other.
+func (g *Graph) Outsiders(ctx context.Context, place, source string) ([]Ref, error) {
+	return store.All[Ref](ctx, g.db, "SELECT id, name FROM principals WHERE id IN (?) ORDER BY name, id",
+		outsiders(place, store.Expr("?", source)))
+}

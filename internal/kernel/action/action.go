@@ -1,0 +1,205 @@
+// Package action is the one door: everything that can be done is an action,
+// and every caller goes through [Pipeline.Invoke].
+//
+// Declare an action once with [Define]. That gives it a JSON Schema, a REST
+// route, an OpenAPI entry, a TypeScript type, a CLI call and a place in
+// capability search. The pipeline validates, authorises, asks for approval,
+// reserves budget and keeps the record, so an action's own code does none of it.
+package action
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/schema"
+)
+
+// Effect is what an action does to the world.
+type Effect string
+
+const (
+	// Read changes nothing, here or outside. It runs in no transaction, and may
+	// be run again after a crash.
+	Read Effect = "read"
+	// Write changes the workspace. It runs in one transaction with its record.
+	Write Effect = "write"
+	// External changes something outside, and is never run twice. Its Run must
+	// return a fault only when it is sure that nothing happened: any other error
+	// leaves the outcome unknown.
+	External Effect = "external"
+)
+
+// Level says how close an action is to what people ask for. Search puts
+// business actions first.
+type Level int
+
+// The levels, from highest to lowest.
+const (
+	Business Level = iota + 1
+	System
+	Raw
+)
+
+// Who is the least standing that an action's asker must have.
+type Who string
+
+// Anyone means anyone signed in, guests too.
+const (
+	Anyone  Who = "anyone"
+	Members Who = "members"
+	Admins  Who = "admins"
+)
+
+// Need is a role that the caller must hold on a resource.
+type Need struct {
+	Resource string
+	Role     access.Role
+}
+
+// Needs is one [Need], as [Spec.Needs] returns it.
+func Needs(resource string, role access.Role) []Need { return []Need{{resource, role}} }
+
+// Spec declares an action. In and Out are structs, described by the tags that
+// package schema lists. Fields marked as secrets stay out of every record.
+type Spec[In, Out any] struct {
+	// ID is dotted, noun first: "page.create".
+	ID string
+	// Name is a short title for people.
+	Name string
+	// Description tells a model, which knows nothing else, when to use it.
+	Description string
+	// Keywords are more words that should find it, in English and Chinese.
+	Keywords string
+
+	Effect Effect
+	Level  Level
+	Who    Who
+	// PeopleOnly hides it from agents, scripts and agent tokens.
+	PeopleOnly bool
+	// Long runs it as a task, with progress, a log and checkpoints.
+	Long bool
+	// Available returns a fault that says why it cannot be used at present.
+	Available func(context.Context) error
+
+	// Needs lists the roles that this input takes. A resource needed as a viewer
+	// counts as read, and one needed as a commenter or editor as written to.
+	Needs func(In) []Need
+	// SendsTo is the outside URL that this input makes it contact, for an action
+	// whose caller chooses the address.
+	SendsTo func(In) string
+	// Widens reports whether this input would let more people read something.
+	// Such a call waits for a person unless a person made it.
+	Widens func(In) bool
+
+	// Prepare does a write's slow work, such as hashing, before its transaction
+	// opens. It hands its results to Run in unexported fields of In.
+	Prepare func(context.Context, *Call, *In) error
+	Run     func(context.Context, *Call, In) (Out, error)
+}
+
+// Action is a declared action, with its types erased.
+type Action struct {
+	ID, Name, Description, Keywords string
+
+	Effect     Effect
+	Level      Level
+	Who        Who
+	PeopleOnly bool
+	Long       bool
+	// Plugin names the plugin that supplies it, and is empty for the core.
+	Plugin string
+
+	Input, Output *schema.Schema
+
+	available func(context.Context) error
+	bind      func(json.RawMessage) (bound, error)
+}
+
+// bound is an action together with one valid input.
+type bound struct {
+	needs   []Need
+	sendsTo string
+	widens  bool
+	prepare func(context.Context, *Call) error
+	run     func(context.Context, *Call) (any, error)
+}
+
+var validID = regexp.MustCompile(`^[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+$`)
+
+// Define makes an action. It panics if the declaration is incomplete or unsafe.
+func Define[In, Out any](spec Spec[In, Out]) *Action {
+	a := &Action{
+		ID: spec.ID, Name: spec.Name, Description: spec.Description, Keywords: spec.Keywords,
+		Effect: spec.Effect, Level: spec.Level, Who: spec.Who, PeopleOnly: spec.PeopleOnly, Long: spec.Long,
+		Input: schema.For[In](), Output: schema.For[Out](), available: spec.Available,
+	}
+	if !validID.MatchString(a.ID) || a.Name == "" || a.Description == "" || a.Effect == "" || a.Level == 0 || a.Who == "" || spec.Run == nil {
+		panic(fmt.Sprintf("action %q needs a dotted ID, Name, Description, Effect, Level, Who and Run", a.ID))
+	}
+	// A task's input and output are stored, and a model's are in its history.
+	if (a.Input.HasSecrets() || a.Output.HasSecrets()) && (!a.PeopleOnly || a.runsAsTask()) {
+		panic(fmt.Sprintf("action %q handles a secret, so it must be for people only and run inline", a.ID))
+	}
+	a.bind = func(input json.RawMessage) (bound, error) {
+		in, err := schema.Decode[In](a.Input, input)
+		if err != nil {
+			return bound{}, err
+		}
+		return spec.bind(in), nil
+	}
+	return a
+}
+
+func (spec Spec[In, Out]) bind(in In) bound {
+	b := bound{
+		prepare: func(context.Context, *Call) error { return nil },
+		run:     func(ctx context.Context, c *Call) (any, error) { return spec.Run(ctx, c, in) },
+	}
+	if spec.Prepare != nil {
+		b.prepare = func(ctx context.Context, c *Call) error { return spec.Prepare(ctx, c, &in) }
+	}
+	if spec.Needs != nil {
+		b.needs = spec.Needs(in)
+	}
+	if spec.SendsTo != nil {
+		b.sendsTo = spec.SendsTo(in)
+	}
+	b.widens = spec.Widens != nil && spec.Widens(in)
+	return b
+}
+
+func (a *Action) runsAsTask() bool { return a.Long || a.Effect == External }
+
+// Permits returns a forbidden fault that says why the caller may not use the
+// action at all, whatever the input.
+func (a *Action) Permits(caller access.Caller) error {
+	switch role := caller.Asker.Role; {
+	case a.PeopleOnly && !caller.IsPerson():
+		return fault.New(fault.Forbidden, "%s is for people only: no agent or agent token may use it", a.ID)
+	case a.Who == Admins && role != access.Admin:
+		return fault.New(fault.Forbidden, "%s is for admins only", a.ID)
+	case a.Who == Members && role != access.Admin && role != access.Member:
+		return fault.New(fault.Forbidden, "%s is not open to guests", a.ID)
+	}
+	for _, limits := range caller.Limits() {
+		if access.Matches(limits.Deny, a.ID) {
+			return fault.New(fault.Forbidden, "%s is denied by this agent's policy", a.ID)
+		}
+		if len(limits.Allow) > 0 && !access.Matches(limits.Allow, a.ID) {
+			return fault.New(fault.Forbidden, "%s is not among the capabilities that this agent is allowed", a.ID)
+		}
+	}
+	return nil
+}
+
+// Available returns a fault that says why nobody can use the action at present.
+func (a *Action) Available(ctx context.Context) error {
+	if a.available == nil {
+		return nil
+	}
+	return a.available(ctx)
+}

@@ -1,0 +1,106 @@
+package action
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/task"
+)
+
+// progressInterval is the least time between two stored reports of progress.
+const progressInterval = 250 * time.Millisecond
+
+// Call is what an action's code knows about its caller and its execution. It
+// is safe for concurrent use.
+type Call struct {
+	access.Caller
+	Origin Origin
+
+	pipeline   *Pipeline
+	execution  *Execution
+	turn       *task.Turn // Nil when the call runs inline.
+	checkpoint json.RawMessage
+
+	mu       sync.Mutex
+	sources  access.Sources
+	progress task.Progress
+	reported time.Time
+}
+
+// Read notes resources that the output draws on, beyond those in the action's
+// Needs. Whatever an agent says next is then hidden from those who cannot read them.
+func (c *Call) Read(resources ...string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sources = c.sources.With(resources...)
+}
+
+// ReadDerived reports whether the caller may see content with the given
+// sources and, if so, notes them as read.
+func (c *Call) ReadDerived(ctx context.Context, set access.SetID) (bool, error) {
+	visible, err := c.pipeline.graph.CanSee(ctx, c.Caller, set)
+	if err != nil || !visible {
+		return false, err
+	}
+	sources, err := c.pipeline.graph.Expand(ctx, set)
+	c.Read(sources...)
+	return err == nil, err
+}
+
+// Sources is what the input was derived from, and what has been read since.
+func (c *Call) Sources() access.Sources {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.sources
+}
+
+// Progress tells watchers how far a long action has come. Call it as often as
+// is convenient. An error means that the action must stop.
+func (c *Call) Progress(ctx context.Context, done, total int64, message string) error {
+	progress := task.Progress{Done: done, Total: total, Message: message}
+	c.mu.Lock()
+	due := c.turn != nil && time.Since(c.reported) >= progressInterval
+	c.progress = progress
+	if due {
+		c.reported = time.Now()
+	}
+	c.mu.Unlock()
+	if !due {
+		return nil
+	}
+	return c.tell(ctx, func(ctx context.Context) error { return c.turn.SetProgress(ctx, progress) })
+}
+
+// Logf adds a line to a long action's log. An error means that it must stop.
+func (c *Call) Logf(ctx context.Context, format string, args ...any) error {
+	if c.turn == nil {
+		return nil
+	}
+	return c.tell(ctx, func(ctx context.Context) error { return c.turn.Log(ctx, fmt.Sprintf(format, args...)) })
+}
+
+func (c *Call) tell(ctx context.Context, write func(context.Context) error) error {
+	return c.turn.Write(ctx, func(ctx context.Context) error {
+		if err := write(ctx); err != nil {
+			return err
+		}
+		return c.pipeline.events.Publish(ctx, c.execution.updated())
+	})
+}
+
+// Checkpoint saves what a long action needs to go on from here after a crash.
+func (c *Call) Checkpoint(ctx context.Context, state any) error {
+	return c.turn.SetCheckpoint(ctx, state)
+}
+
+// Restore reads the last checkpoint into state, and reports whether there was one.
+func (c *Call) Restore(state any) (bool, error) {
+	if c.checkpoint == nil {
+		return false, nil
+	}
+	return true, json.Unmarshal(c.checkpoint, state)
+}

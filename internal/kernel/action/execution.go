@@ -1,0 +1,165 @@
+package action
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// Status is where an execution stands.
+type Status string
+
+// The first three are on the way; the rest are final.
+const (
+	Waiting   Status = "waiting" // For a person's approval.
+	Pending   Status = "pending"
+	Running   Status = "running"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+	Unknown   Status = "unknown" // An outside write was sent, and no answer came.
+)
+
+// Final reports whether the status can no longer change.
+func (s Status) Final() bool { return s != Waiting && s != Pending && s != Running }
+
+// Execution is the record of one call: who made it, for whom, and how it ended.
+type Execution struct {
+	ID             string
+	Action         string
+	Effect         Effect
+	AskerID        string
+	AgentID        string
+	Chain          string
+	Origin         store.JSON[Origin]
+	RunID          string
+	TaskID         string
+	IdempotencyKey string
+	Fingerprint    string
+	Input          store.JSON[json.RawMessage]
+	Status         Status
+	Output         store.JSON[json.RawMessage]
+	Error          store.JSON[*fault.Error]
+	// Sources are those of its input and, once it has ended, of its output.
+	Sources    access.SetID
+	CreatedAt  store.Time
+	FinishedAt store.Time
+}
+
+func (e *Execution) updated() event.Event { return event.For(e.AskerID, "task.updated", e.TaskID) }
+
+func (e *Execution) end(output json.RawMessage, err error) {
+	e.Output.V, e.Error.V, e.FinishedAt = output, fault.From(err), store.Now()
+	switch {
+	case err == nil:
+		e.Status = Completed
+	case e.Error.V.Code == fault.Cancelled:
+		e.Status = Cancelled
+	case e.Error.V.Code == fault.OutcomeUnknown:
+		e.Status = Unknown
+	default:
+		e.Status = Failed
+	}
+}
+
+// maxRecordedInput bounds the input kept for audit. A task keeps all of its own.
+const maxRecordedInput = 64 << 10
+
+func abridge(input json.RawMessage) json.RawMessage {
+	if len(input) <= maxRecordedInput {
+		return input
+	}
+	return fmt.Appendf(nil, `"[%d bytes, too large to keep]"`, len(input))
+}
+
+// fingerprint is the same for two requests that differ only in spacing and in
+// the order of fields.
+func fingerprint(action string, input json.RawMessage) string {
+	canonical := jsontext.Value(input).Clone()
+	_ = canonical.Format(jsontext.ReorderRawObjects(true)) // The input has been validated.
+	sum := sha256.Sum256(append([]byte(action+" "), canonical...))
+	return hex.EncodeToString(sum[:])
+}
+
+func (p *Pipeline) insert(ctx context.Context, e *Execution, sources access.Sources) (err error) {
+	if e.Sources, err = p.graph.Intern(ctx, sources); err != nil {
+		return err
+	}
+	return p.db.Insert(ctx, "executions", store.Row{
+		"id": e.ID, "action": e.Action, "effect": e.Effect, "asker_id": e.AskerID, "agent_id": e.AgentID,
+		"chain": e.Chain, "origin": e.Origin, "run_id": e.RunID, "task_id": e.TaskID,
+		"idempotency_key": e.IdempotencyKey, "fingerprint": e.Fingerprint, "input": e.Input,
+		"status": e.Status, "output": e.Output, "error": e.Error, "sources": e.Sources,
+		"created_at": e.CreatedAt, "finished_at": e.FinishedAt,
+	})
+}
+
+// Execution reads a record by its own id or its task's, whoever asks.
+func (p *Pipeline) Execution(ctx context.Context, id string) (*Execution, error) {
+	match := store.Expr("id = ?", id)
+	if strings.HasPrefix(id, "tsk_") {
+		match = store.Expr("task_id = ? AND task_id <> ''", id)
+	}
+	e, err := store.Get[Execution](ctx, p.db, "SELECT * FROM executions WHERE ?", match)
+	if errors.Is(err, store.ErrNoRows) {
+		return nil, access.Missing(id)
+	}
+	return &e, err
+}
+
+// Inspect reads a record for an action's caller. A person sees all that was
+// done for them, and an agent what it took part in, while they can still read
+// its sources.
+func (p *Pipeline) Inspect(ctx context.Context, c *Call, id string) (*Execution, error) {
+	e, err := p.Execution(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.HasPrefix(e.Chain+" ", c.execution.Chain+" ") {
+		return nil, access.Missing(id)
+	}
+	visible, err := c.ReadDerived(ctx, e.Sources)
+	if err == nil && !visible {
+		err = errWithheld()
+	}
+	return e, err
+}
+
+func errWithheld() error {
+	return fault.New(fault.Forbidden, "this result rests on something that you can no longer read")
+}
+
+// AuditFilter picks records for [Pipeline.Audit].
+type AuditFilter struct {
+	Person, Agent, Action, Run string
+
+	Before string
+	Limit  int
+}
+
+// Audit lists records, newest first, without their input and output: those may
+// be private even from an admin.
+func (p *Pipeline) Audit(ctx context.Context, f AuditFilter) ([]Execution, error) {
+	return store.All[Execution](ctx, p.db, `SELECT id, action, effect, asker_id, agent_id, chain, run_id, task_id,
+		status, error, created_at, finished_at FROM executions WHERE ? ORDER BY id DESC LIMIT ?`, store.And(
+		store.When(f.Person != "", "asker_id = ?", f.Person),
+		store.When(f.Agent != "", "agent_id = ?", f.Agent),
+		store.When(f.Action != "", "action = ?", f.Action),
+		store.When(f.Run != "", "?", ofRun(f.Run)),
+		store.When(f.Before != "", "id < ?", f.Before),
+	), f.Limit)
+}
+
+// ofRun repeats the condition of the partial indexes, or SQLite would not use them.
+func ofRun(run string) store.SQL { return store.Expr("run_id = ? AND run_id <> ''", run) }

@@ -1,0 +1,251 @@
+package action
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/approval"
+	"atrium/internal/kernel/budget"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/ids"
+	"atrium/internal/kernel/schema"
+	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/task"
+)
+
+// MaxKeyLength bounds an idempotency key.
+const MaxKeyLength = 255
+
+// Pipeline runs actions.
+type Pipeline struct {
+	Registry
+
+	db        *store.DB
+	graph     *access.Graph
+	events    *event.Log
+	tasks     *task.Runtime
+	approvals *approval.Desk
+	budgets   *budget.Ledger
+	reverters map[string]reverter
+}
+
+// NewPipeline joins the parts of the kernel that a call passes through.
+func NewPipeline(db *store.DB, graph *access.Graph, events *event.Log, tasks *task.Runtime, approvals *approval.Desk, budgets *budget.Ledger) *Pipeline {
+	p := &Pipeline{db: db, graph: graph, events: events, tasks: tasks, approvals: approvals, budgets: budgets, reverters: map[string]reverter{}}
+	tasks.Handle(taskKind, p.takeTurn)
+	return p
+}
+
+// Invoke runs one action. A short one is done when it returns. One that is
+// long, or needs approval, has been durably accepted as a task.
+func (p *Pipeline) Invoke(ctx context.Context, request Request) Result {
+	caller, err := p.graph.Resolve(ctx, request.Authority)
+	if err != nil {
+		return Failure(err)
+	}
+	c := p.newCall(caller, request.Origin, request.Sources, &Execution{
+		ID: ids.New("exe"), Action: fmt.Sprintf("%.200s", store.Text(request.Action)),
+		AskerID: caller.Asker.ID, AgentID: caller.AgentID(), Chain: strings.Join(request.Authority.Chain, " "),
+		Origin: store.AsJSON(request.Origin), RunID: request.RunID, CreatedAt: store.Now(),
+	})
+	result, err := p.invoke(ctx, c, request)
+	if err != nil {
+		return p.refuse(ctx, c, err)
+	}
+	return result
+}
+
+func (p *Pipeline) newCall(caller access.Caller, origin Origin, sources access.Sources, e *Execution) *Call {
+	return &Call{Caller: caller, Origin: origin, pipeline: p, execution: e, sources: sources}
+}
+
+func (p *Pipeline) invoke(ctx context.Context, c *Call, request Request) (Result, error) {
+	input := request.Input
+	if len(bytes.TrimSpace(input)) == 0 {
+		input = json.RawMessage("{}")
+	}
+	a, b, err := p.admit(ctx, c, request.Action, input)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := c.execution.useKey(request.Key, a, input); err != nil {
+		return Result{}, err
+	}
+	if earlier, found, err := p.replay(ctx, c); found || err != nil {
+		return earlier, err
+	}
+	if err := p.authorise(ctx, c, b); err != nil {
+		return Result{}, err
+	}
+	cards, err := p.cardsFor(ctx, c, a, b, request.Sources)
+	if err != nil {
+		return Result{}, err
+	}
+	if len(cards) > 0 || a.runsAsTask() {
+		return p.accept(ctx, c, input, cards)
+	}
+	return p.runInline(ctx, c, a, b)
+}
+
+// admit finds the action, checks that the caller may use it, and validates the input.
+func (p *Pipeline) admit(ctx context.Context, c *Call, id string, input json.RawMessage) (*Action, bound, error) {
+	a, err := p.Find(id)
+	if err != nil {
+		return nil, bound{}, err
+	}
+	e := c.execution
+	e.Effect = a.Effect
+	// Until it is known to be valid, a secret could be in any of its fields.
+	if !a.Input.HasSecrets() && schema.WellFormed(input) == nil {
+		e.Input.V = abridge(input)
+	}
+	if err := a.Permits(c.Caller); err != nil {
+		return nil, bound{}, err
+	}
+	if err := a.Available(ctx); err != nil {
+		return nil, bound{}, err
+	}
+	b, err := a.bind(input)
+	if err == nil {
+		e.Input.V = abridge(a.Input.Redact(input))
+	}
+	return a, b, err
+}
+
+func (p *Pipeline) authorise(ctx context.Context, c *Call, b bound) error {
+	for _, need := range b.needs {
+		if err := p.graph.Require(ctx, c.Caller, need.Resource, need.Role); err != nil {
+			return err
+		}
+		if need.Role == access.Viewer {
+			c.Read(need.Resource)
+		}
+	}
+	return nil
+}
+
+func (e *Execution) useKey(key string, a *Action, input json.RawMessage) error {
+	if len(key) > MaxKeyLength || store.Text(key) != key {
+		return fault.New(fault.InvalidInput, "an idempotency key is text of at most %d bytes", MaxKeyLength)
+	}
+	if key != "" {
+		e.IdempotencyKey, e.Fingerprint = key, fingerprint(a.ID, a.Input.Redact(input))
+	}
+	return nil
+}
+
+// replay finds the answer that the call's idempotency key has already had.
+func (p *Pipeline) replay(ctx context.Context, c *Call) (Result, bool, error) {
+	e := c.execution
+	if e.IdempotencyKey == "" {
+		return Result{}, false, nil
+	}
+	earlier, found, err := store.Find[Execution](ctx, p.db,
+		"SELECT * FROM executions WHERE chain = ? AND idempotency_key = ? AND idempotency_key <> ''", e.Chain, e.IdempotencyKey)
+	if !found {
+		return Result{}, false, err
+	}
+	if earlier.Fingerprint != e.Fingerprint {
+		return Result{}, false, fault.New(fault.Conflict, "this idempotency key was already used for a different request")
+	}
+	result, err := p.outcome(ctx, c.Caller, &earlier)
+	return result, true, err
+}
+
+// once runs work in a transaction, unless a twin with the same key got there first.
+func (p *Pipeline) once(ctx context.Context, c *Call, work func(context.Context) (Result, error)) (result Result, err error) {
+	err = p.db.Write(ctx, func(ctx context.Context) error {
+		if e := c.execution; e.IdempotencyKey != "" {
+			if err := p.db.Lock(ctx, e.Chain+" "+e.IdempotencyKey); err != nil {
+				return err
+			}
+		}
+		var found bool
+		if result, found, err = p.replay(ctx, c); found || err != nil {
+			return err
+		}
+		result, err = work(ctx)
+		return err
+	})
+	return result, err
+}
+
+// inlineTimeLimit bounds a short action.
+const inlineTimeLimit = 2 * time.Minute
+
+var oneTask = budget.Amount{Tasks: 1}
+
+func (p *Pipeline) runInline(ctx context.Context, c *Call, a *Action, b bound) (result Result, err error) {
+	e := c.execution
+	record := func(ctx context.Context, output json.RawMessage) (Result, error) {
+		e.end(a.Output.Redact(output), nil)
+		done := e.result(c.Sources())
+		done.Data = output
+		if !c.recorded() {
+			done.ExecutionID = ""
+			return done, nil
+		}
+		return done, p.insert(ctx, e, c.Sources())
+	}
+	if a.Effect == Write {
+		if err := safely(func() error { return b.prepare(ctx, c) }); err != nil {
+			return Result{}, err
+		}
+		return p.once(ctx, c, func(ctx context.Context) (Result, error) {
+			if err := p.budgets.Reserve(ctx, c.Origin.BudgetID, oneTask); err != nil {
+				return Result{}, err
+			}
+			output, err := c.run(ctx, b)
+			if err != nil {
+				return Result{}, err
+			}
+			return record(ctx, output)
+		})
+	}
+
+	if err := p.budgets.Reserve(ctx, c.Origin.BudgetID, oneTask); err != nil {
+		return Result{}, err
+	}
+	var output json.RawMessage
+	err = p.timed(ctx, c, inlineTimeLimit, func(ctx context.Context) error {
+		output, err = c.run(ctx, b)
+		return err
+	})
+	switch {
+	case err != nil:
+		return Result{}, err
+	case !c.recorded():
+		return record(ctx, output)
+	}
+	return p.once(ctx, c, func(ctx context.Context) (Result, error) { return record(ctx, output) })
+}
+
+// recorded reports whether a call leaves a record: all do but a person's own reads.
+func (c *Call) recorded() bool {
+	effect := c.execution.Effect
+	return !c.IsPerson() || effect == Write || effect == External
+}
+
+// refuse records a call that failed. Nothing was done, so its key stays free
+// for another try.
+func (p *Pipeline) refuse(ctx context.Context, c *Call, cause error) Result {
+	e := c.execution
+	e.IdempotencyKey, e.TaskID = "", ""
+	e.end(nil, cause)
+	result := e.result(c.Sources())
+	if !c.recorded() {
+		result.ExecutionID = ""
+		return result
+	}
+	err := p.db.Write(context.WithoutCancel(ctx), func(ctx context.Context) error { return p.insert(ctx, e, c.Sources()) })
+	if err != nil {
+		return Failure(err)
+	}
+	return result
+}

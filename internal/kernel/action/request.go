@@ -1,0 +1,122 @@
+package action
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/task"
+)
+
+// Origin is where a call comes from. It is stored with a call that must wait.
+type Origin struct {
+	Authority access.Authority `json:"authority"`
+	// RunID groups an agent's calls, for tracing and undoing.
+	RunID    string `json:"run,omitempty"`
+	BudgetID string `json:"budget,omitempty"`
+	// Hosts are the outside hosts that the asker named, as [HostsIn] finds them.
+	Hosts []string `json:"hosts,omitempty"`
+	// Notify is sent a [Notice] when a call that had to wait moves on.
+	Notify task.Actor `json:"notify,omitzero"`
+	// Causes are the events that led to the call, so that a loop can be seen.
+	Causes []int64 `json:"causes,omitempty"`
+}
+
+// Notice is the letter that [Origin.Notify] gets.
+type Notice struct {
+	ExecutionID string `json:"execution"`
+	Key         string `json:"key"`
+}
+
+// Request asks for one action to be run.
+type Request struct {
+	Origin
+	Action string
+	Input  json.RawMessage
+	// Key makes the request safe to repeat: the same chain sending the same key
+	// gets the first answer again.
+	Key string
+	// Sources are what the input may have been derived from.
+	Sources access.Sources
+}
+
+// Result is the answer to a [Request], the same for every kind of caller.
+type Result struct {
+	// Success is also true while the call is waiting or running.
+	Success     bool            `json:"success"`
+	Status      Status          `json:"status" enum:"waiting,pending,running,completed,failed,cancelled,unknown"`
+	Data        json.RawMessage `json:"data,omitempty"`
+	Error       *fault.Error    `json:"error,omitempty"`
+	ExecutionID string          `json:"executionId,omitempty"`
+	TaskID      string          `json:"taskId,omitempty"`
+	ApprovalID  string          `json:"approvalId,omitempty"`
+
+	// Sources are those of the request, and all that the action read.
+	Sources access.Sources `json:"-"`
+}
+
+// Failure is the result of a call that failed before it had a record.
+func Failure(err error) Result { return Result{Status: Failed, Error: fault.From(err)} }
+
+func (e *Execution) result(sources access.Sources) Result {
+	return Result{
+		Success: e.Error.V == nil, Status: e.Status, Data: e.Output.V, Error: e.Error.V,
+		ExecutionID: e.ID, TaskID: e.TaskID, Sources: sources,
+	}
+}
+
+// Outcome is the present result of an earlier call, as authority may see it now.
+func (p *Pipeline) Outcome(ctx context.Context, authority access.Authority, execution string) (Result, error) {
+	e, err := p.Execution(ctx, execution)
+	if err != nil {
+		return Result{}, err
+	}
+	caller, err := p.graph.Resolve(ctx, authority)
+	if err != nil {
+		return Result{}, err
+	}
+	return p.outcome(ctx, caller, e)
+}
+
+func (p *Pipeline) outcome(ctx context.Context, caller access.Caller, e *Execution) (Result, error) {
+	visible, err := p.graph.CanSee(ctx, caller, e.Sources)
+	if err != nil {
+		return Result{}, err
+	}
+	if !visible {
+		withheld := Failure(errWithheld())
+		withheld.ExecutionID, withheld.TaskID = e.ID, e.TaskID
+		return withheld, nil
+	}
+	sources, err := p.graph.Expand(ctx, e.Sources)
+	if err != nil {
+		return Result{}, err
+	}
+	result := e.result(sources)
+	if e.Status == Waiting {
+		result.ApprovalID, err = p.approvals.Awaited(ctx, e.ID)
+	}
+	return result, err
+}
+
+// Wait follows an unfinished result until it is final or the time is up.
+func (p *Pipeline) Wait(ctx context.Context, authority access.Authority, result Result, patience time.Duration) Result {
+	if result.Status.Final() || patience <= 0 {
+		return result
+	}
+	waiting, stop := context.WithTimeout(ctx, patience)
+	defer stop()
+	err := p.events.Until(waiting, func() (bool, error) {
+		latest, err := p.Outcome(ctx, authority, result.ExecutionID)
+		if err == nil {
+			result = latest
+		}
+		return result.Status.Final(), err
+	})
+	if err != nil && waiting.Err() == nil {
+		return Failure(err)
+	}
+	return result
+}

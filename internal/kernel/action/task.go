@@ -1,0 +1,279 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"time"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/approval"
+	"atrium/internal/kernel/budget"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/task"
+)
+
+const (
+	taskKind = "task"
+	// taskTimeLimit bounds one attempt at a long action.
+	taskTimeLimit = 6 * time.Hour
+	// maxAttempts stops a task that takes the server down with it each time.
+	maxAttempts = 10
+)
+
+func (e *Execution) actor() task.Actor { return task.Actor{Kind: taskKind, ID: e.TaskID} }
+
+// accept stores a call as a task, with the cards that it must wait for.
+func (p *Pipeline) accept(ctx context.Context, c *Call, input json.RawMessage, cards []approval.Card) (Result, error) {
+	e := c.execution
+	e.Input.V, e.Status = input, Pending
+	if len(cards) > 0 {
+		e.Status = Waiting
+	}
+	return p.once(ctx, c, func(ctx context.Context) (_ Result, err error) {
+		if err := p.budgets.Reserve(ctx, c.Origin.BudgetID, oneTask); err != nil {
+			return Result{}, err
+		}
+		if e.TaskID, err = p.tasks.Create(ctx); err != nil {
+			return Result{}, err
+		}
+		if err := p.insert(ctx, e, c.Sources()); err != nil {
+			return Result{}, err
+		}
+		for _, card := range cards {
+			card.ExecutionID, card.Capability, card.Input = e.ID, e.Action, e.Input
+			card.AskerID, card.AgentID, card.RunID, card.Sources = e.AskerID, e.AgentID, e.RunID, e.Sources
+			if err := p.approvals.Ask(ctx, card); err != nil {
+				return Result{}, err
+			}
+		}
+		result := e.result(c.Sources())
+		if e.Status == Pending {
+			return result, p.tasks.Wake(ctx, e.actor())
+		}
+		result.ApprovalID, err = p.approvals.Awaited(ctx, e.ID)
+		return result, err
+	})
+}
+
+// takeTurn is the handler of a task's actor.
+func (p *Pipeline) takeTurn(ctx context.Context, turn *task.Turn) error {
+	e, err := p.Execution(ctx, turn.ID)
+	if err != nil || e.Status == Waiting || e.Status.Final() {
+		return err
+	}
+	sources, err := p.graph.Expand(ctx, e.Sources)
+	if err != nil {
+		return err
+	}
+	c := p.newCall(access.Caller{}, e.Origin.V, sources, e)
+	c.turn = turn
+
+	if e.Status == Running && e.Effect == External {
+		return c.finish(ctx, nil, errNoAnswer(e))
+	}
+	b, err := p.begin(ctx, c)
+	if _, refused := errors.AsType[*fault.Error](err); refused {
+		return c.finish(ctx, nil, err)
+	}
+	if err != nil {
+		return err
+	}
+	if e.Effect == External {
+		return p.send(ctx, c, b)
+	}
+	return p.perform(ctx, c, b)
+}
+
+// begin authorises the call afresh, since it may have waited for days, and
+// commits the intent to run it.
+func (p *Pipeline) begin(ctx context.Context, c *Call) (b bound, err error) {
+	e := c.execution
+	if c.Caller, err = p.graph.Resolve(ctx, c.Origin.Authority); err != nil {
+		return b, err
+	}
+	if _, b, err = p.admit(ctx, c, e.Action, e.Input.V); err != nil {
+		return b, err
+	}
+	if err := p.authorise(ctx, c, b); err != nil {
+		return b, err
+	}
+	// The input itself may hold what the caller has since lost the right to.
+	if visible, err := p.graph.CanSee(ctx, c.Caller, e.Sources); err != nil {
+		return b, err
+	} else if !visible {
+		return b, errWithheld()
+	}
+	return b, c.turn.Write(ctx, func(ctx context.Context) error {
+		if err := p.budgets.Reserve(ctx, c.Origin.BudgetID, budget.Amount{}); err != nil {
+			return err
+		}
+		t, err := c.turn.Begin(ctx)
+		if err != nil {
+			return err
+		}
+		if t.Attempts > maxAttempts {
+			return fault.New(fault.Unavailable, "%s was interrupted %d times and has been given up", e.Action, maxAttempts)
+		}
+		c.checkpoint, c.progress, e.Status = t.Checkpoint.V, t.Progress.V, Running
+		return p.save(ctx, e)
+	})
+}
+
+// perform runs a read or a write, either of which is safe to start again.
+func (p *Pipeline) perform(ctx context.Context, c *Call, b bound) error {
+	var output json.RawMessage
+	failure := p.timed(ctx, c, taskTimeLimit, func(ctx context.Context) (err error) {
+		if c.execution.Effect == Write {
+			return safely(func() error { return b.prepare(ctx, c) })
+		}
+		output, err = c.run(ctx, b)
+		return err
+	})
+	if failure == nil && c.execution.Effect == Write {
+		failure = c.turn.Write(ctx, func(ctx context.Context) error {
+			output, err := c.run(ctx, b)
+			if err != nil {
+				return err
+			}
+			return c.finish(ctx, output, nil)
+		})
+		if failure == nil {
+			return nil
+		}
+	}
+	if ctx.Err() != nil || errors.Is(failure, task.ErrFenced) {
+		return cmp.Or(context.Cause(ctx), failure) // Shutting down or stopped: not the action's failure.
+	}
+	return c.finish(ctx, output, failure)
+}
+
+// send runs an outside write. A shutdown waits for its answer.
+func (p *Pipeline) send(ctx context.Context, c *Call, b bound) error {
+	ctx = context.WithoutCancel(ctx)
+	var (
+		output  json.RawMessage
+		failure error
+		unsure  bool
+	)
+	notSent := p.timed(ctx, c, inlineTimeLimit, func(ctx context.Context) error {
+		output, failure = c.run(ctx, b)
+		_, sure := errors.AsType[*fault.Error](failure)
+		unsure = failure != nil && (!sure || ctx.Err() != nil)
+		return nil
+	})
+	switch {
+	case unsure:
+		slog.Warn("an outside write has an unknown outcome", "execution", c.execution.ID, "error", failure)
+		failure = errNoAnswer(c.execution)
+	case output == nil && failure == nil:
+		failure = notSent
+	}
+	return c.finish(ctx, output, failure)
+}
+
+func errNoAnswer(e *Execution) error {
+	return fault.New(fault.OutcomeUnknown,
+		"%s was sent but no answer came, so it may or may not have happened; a person must check before it is tried again", e.Action)
+}
+
+// finish records how a task's call ended.
+func (c *Call) finish(ctx context.Context, output json.RawMessage, failure error) error {
+	p, e := c.pipeline, c.execution
+	e.end(output, failure)
+	return c.turn.Write(ctx, func(ctx context.Context) (err error) {
+		if e.Sources, err = p.graph.Intern(ctx, c.Sources()); err != nil {
+			return err
+		}
+		if err := errors.Join(c.turn.SetProgress(ctx, c.progress), c.turn.SetCheckpoint(ctx, nil)); err != nil {
+			return err
+		}
+		return p.save(ctx, e)
+	})
+}
+
+// save stores a task's new status, and tells those who wait for it.
+func (p *Pipeline) save(ctx context.Context, e *Execution) error {
+	err := p.db.Exec(ctx, "UPDATE executions SET status = ?, output = ?, error = ?, sources = ?, finished_at = ? WHERE id = ?",
+		e.Status, e.Output, e.Error, e.Sources, e.FinishedAt, e.ID)
+	if err != nil {
+		return err
+	}
+	if waiter := e.Origin.V.Notify; waiter.ID != "" {
+		if err := p.tasks.Send(ctx, waiter, Notice{e.ID, e.IdempotencyKey}); err != nil {
+			return err
+		}
+	}
+	return p.events.Publish(ctx, e.updated())
+}
+
+// Decide applies a person's answer to a card. Call it inside a write.
+func (p *Pipeline) Decide(ctx context.Context, person access.Caller, id string, approve bool, note string) (approval.Card, error) {
+	card, err := p.approvals.Decide(ctx, person, id, approve, note)
+	if err != nil {
+		return card, err
+	}
+	e, err := p.Execution(ctx, card.ExecutionID)
+	if err != nil {
+		return card, err
+	}
+	if !approve {
+		if note != "" {
+			note = ": " + note
+		}
+		return card, p.abandon(ctx, e, fault.New(fault.Forbidden, "%s declined this call%s", person.Asker.Name, note))
+	}
+	other, err := p.approvals.Awaited(ctx, e.ID)
+	if err != nil {
+		return card, err
+	}
+	if other == "" {
+		e.Status = Pending
+		if err := p.tasks.Wake(ctx, e.actor()); err != nil {
+			return card, err
+		}
+	}
+	return card, p.save(ctx, e)
+}
+
+func (p *Pipeline) abandon(ctx context.Context, e *Execution, why error) error {
+	e.end(nil, why)
+	if err := p.approvals.Close(ctx, e.ID); err != nil {
+		return err
+	}
+	return p.save(ctx, e)
+}
+
+// Cancel stops a task and closes its cards, and reports whether it could. An
+// outside write that is already on its way is left to finish.
+func (p *Pipeline) Cancel(ctx context.Context, e *Execution) (stopped bool, err error) {
+	err = p.db.Write(ctx, func(ctx context.Context) error {
+		if err := p.db.Lock(ctx, e.ID); err != nil {
+			return err
+		}
+		stopped, err = p.db.Change(ctx, `UPDATE executions SET status = ?
+			WHERE id = ? AND (status IN (?, ?) OR (status = ? AND effect <> ?))`, Cancelled, e.ID, Waiting, Pending, Running, External)
+		if err != nil || !stopped {
+			return err
+		}
+		if err := p.tasks.Stop(ctx, e.TaskID); err != nil {
+			return err
+		}
+		return p.abandon(ctx, e, fault.New(fault.Cancelled, "the task was cancelled"))
+	})
+	return stopped, err
+}
+
+// CancelRun cancels every unfinished call of a run.
+func (p *Pipeline) CancelRun(ctx context.Context, run string) error {
+	open, err := store.All[*Execution](ctx, p.db, "SELECT * FROM executions WHERE ? AND finished_at IS NULL", ofRun(run))
+	for _, e := range open {
+		if _, err := p.Cancel(ctx, e); err != nil {
+			return err
+		}
+	}
+	return err
+}

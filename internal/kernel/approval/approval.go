@@ -1,0 +1,176 @@
+// Package approval keeps the questions that only a person may answer.
+//
+// A card holds its own copy of the input and belongs to one execution, so an
+// approval can never be spent on anything but what the person saw.
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/ids"
+	"atrium/internal/kernel/store"
+)
+
+// Status is where a card stands.
+type Status string
+
+// A card is cancelled when the work that it was for is.
+const (
+	Pending   Status = "pending"
+	Approved  Status = "approved"
+	Declined  Status = "declined"
+	Cancelled Status = "cancelled"
+)
+
+// Why is a kind of reason for asking.
+type Why string
+
+// The reasons that a call waits for a person.
+const (
+	External   Why = "external"
+	Policy     Why = "policy"
+	Widens     Why = "widens"
+	Disclosure Why = "disclosure"
+)
+
+// Reason says why a person is asked.
+type Reason struct {
+	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure"`
+	Text string `json:"text"`
+
+	Sources     []access.Ref `json:"sources,omitempty" doc:"For a disclosure: what the content may come from."`
+	Destination *access.Ref  `json:"destination,omitempty" doc:"For a disclosure: the resource or outside host that it would go to."`
+	Readers     []access.Ref `json:"readers,omitempty" doc:"For a disclosure: who would see it there, and cannot read the sources."`
+}
+
+// Card asks one person, or any one member of a group, to allow one call.
+type Card struct {
+	ID          string
+	ExecutionID string
+	Capability  string
+	Input       store.JSON[json.RawMessage]
+	AskerID     string
+	AgentID     string
+	RunID       string
+	Sources     access.SetID
+	DeciderID   string
+	Reasons     store.JSON[[]Reason]
+	Status      Status
+	DecidedBy   string
+	Note        string
+	CreatedAt   store.Time
+	DecidedAt   store.Time
+}
+
+// Desk holds the cards.
+type Desk struct {
+	db     *store.DB
+	graph  *access.Graph
+	events *event.Log
+}
+
+// NewDesk returns the desk in db.
+func NewDesk(db *store.DB, graph *access.Graph, events *event.Log) *Desk {
+	return &Desk{db, graph, events}
+}
+
+// Ask opens a card.
+func (d *Desk) Ask(ctx context.Context, card Card) error {
+	id := ids.New("apr")
+	err := d.db.Insert(ctx, "approvals", store.Row{
+		"id": id, "execution_id": card.ExecutionID, "capability": card.Capability, "input": card.Input,
+		"asker_id": card.AskerID, "agent_id": card.AgentID, "run_id": card.RunID, "sources": card.Sources,
+		"decider_id": card.DeciderID, "reasons": card.Reasons, "status": Pending, "created_at": store.Now(),
+	})
+	if err != nil {
+		return err
+	}
+	return d.events.Publish(ctx, event.For(card.DeciderID, "approval.requested", id))
+}
+
+// Filter picks cards for [Desk.List].
+type Filter struct {
+	ID     string
+	Status Status
+	Before string
+	Limit  int
+}
+
+// List returns the cards that are the caller's to decide, newest first.
+func (d *Desk) List(ctx context.Context, caller access.Caller, f Filter) ([]Card, error) {
+	return store.All[Card](ctx, d.db, "SELECT * FROM approvals a WHERE ? ORDER BY id DESC LIMIT ?", store.And(
+		caller.Among("a.decider_id"),
+		store.When(f.ID != "", "id = ?", f.ID),
+		store.When(f.Status != "", "status = ?", f.Status),
+		store.When(f.Before != "", "id < ?", f.Before),
+	), f.Limit)
+}
+
+// Awaited returns a card that an execution still waits for, or "".
+func (d *Desk) Awaited(ctx context.Context, execution string) (string, error) {
+	id, _, err := store.Find[string](ctx, d.db,
+		"SELECT id FROM approvals WHERE execution_id = ? AND status = ? ORDER BY id LIMIT 1", execution, Pending)
+	return id, err
+}
+
+// Decide records a person's answer. Of two at once, one wins and the other
+// gets a conflict.
+func (d *Desk) Decide(ctx context.Context, caller access.Caller, id string, approve bool, note string) (Card, error) {
+	card, err := d.decidable(ctx, caller, id, approve)
+	if err != nil {
+		return card, err
+	}
+	if err := d.db.Lock(ctx, card.ExecutionID); err != nil {
+		return card, err
+	}
+	card.Status = Declined
+	if approve {
+		card.Status = Approved
+	}
+	won, err := d.db.Change(ctx, "UPDATE approvals SET status = ?, decided_by = ?, note = ?, decided_at = ? WHERE id = ? AND status = ?",
+		card.Status, caller.Asker.ID, note, store.Now(), id, Pending)
+	if err != nil {
+		return card, err
+	}
+	if !won {
+		return card, fault.New(fault.Conflict, "this approval has already been decided or cancelled")
+	}
+	if approve {
+		if err := d.rememberDisclosures(ctx, card); err != nil {
+			return card, err
+		}
+	}
+	return card, d.events.Publish(ctx, event.For(card.DeciderID, "approval.closed", id))
+}
+
+func (d *Desk) decidable(ctx context.Context, caller access.Caller, id string, approve bool) (Card, error) {
+	card, err := store.Get[Card](ctx, d.db, "SELECT * FROM approvals a WHERE id = ? AND ?", id, caller.Among("a.decider_id"))
+	if errors.Is(err, store.ErrNoRows) {
+		return card, fault.New(fault.NotFound, "there is no approval %q for you to decide", id)
+	}
+	if err != nil || !approve {
+		return card, err
+	}
+	visible, err := d.graph.CanSee(ctx, caller, card.Sources)
+	if err == nil && !visible {
+		err = fault.New(fault.Forbidden, "this request rests on something that you cannot read, so you can decline it but not approve it")
+	}
+	return card, err
+}
+
+// Close cancels the cards that an execution still has open.
+func (d *Desk) Close(ctx context.Context, execution string) error {
+	closed, err := store.All[Card](ctx, d.db, "UPDATE approvals SET status = ?, decided_at = ? WHERE execution_id = ? AND status = ? RETURNING *",
+		Cancelled, store.Now(), execution, Pending)
+	for _, card := range closed {
+		if err := d.events.Publish(ctx, event.For(card.DeciderID, "approval.closed", card.ID)); err != nil {
+			return err
+		}
+	}
+	return err
+}

@@ -1,0 +1,129 @@
+// Package event is the one append-only log of what happened.
+//
+// An event names its subject and holds none of its content, so a reader who
+// wants more must ask for it through an action, with their present rights.
+package event
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/store"
+)
+
+// Event is one fact. Those who may read ResourceID may see it, and so may
+// PrincipalID or its members.
+type Event struct {
+	Seq     int64      `json:"seq"`
+	Type    string     `json:"type"`
+	Subject string     `json:"subject"`
+	At      store.Time `json:"at"`
+
+	ResourceID  string              `json:"-"`
+	PrincipalID string              `json:"-"`
+	ExecutionID string              `json:"-"`
+	Causes      store.JSON[[]int64] `json:"-"`
+}
+
+// On is an event about a resource, for those who may read it.
+func On(resource, kind string) Event {
+	return Event{Type: kind, Subject: resource, ResourceID: resource}
+}
+
+// For is an event for one person or group.
+func For(principal, kind, subject string) Event {
+	return Event{Type: kind, Subject: subject, PrincipalID: principal}
+}
+
+type origin struct {
+	execution string
+	causes    []int64
+}
+
+type originKey struct{}
+
+// WithOrigin marks every event published under the returned context with the
+// execution that made it, and with the events that led to that execution.
+func WithOrigin(ctx context.Context, execution string, causes []int64) context.Context {
+	return context.WithValue(ctx, originKey{}, origin{execution, causes})
+}
+
+// pollInterval is how soon a reader notices what another process published.
+const pollInterval = 500 * time.Millisecond
+
+// Log appends and reads events.
+type Log struct {
+	db *store.DB
+
+	mu    sync.Mutex
+	grown chan struct{}
+}
+
+// NewLog returns the log in db.
+func NewLog(db *store.DB) *Log { return &Log{db: db, grown: make(chan struct{})} }
+
+// Publish appends an event when the transaction in ctx commits.
+func (l *Log) Publish(ctx context.Context, e Event) error {
+	from, _ := ctx.Value(originKey{}).(origin)
+	// The counter's row stays locked from here to the commit, so numbers follow
+	// commit order even on PostgreSQL, and no reader can skip an event.
+	return l.db.BeforeCommit(ctx, func(ctx context.Context) error {
+		seq, err := store.Get[int64](ctx, l.db, "UPDATE event_counter SET seq = seq + 1 RETURNING seq")
+		if err != nil {
+			return err
+		}
+		store.AfterCommit(ctx, l.announce)
+		return l.db.Insert(ctx, "events", store.Row{
+			"seq": seq, "type": e.Type, "subject": e.Subject, "at": store.Now(),
+			"resource_id": e.ResourceID, "principal_id": e.PrincipalID,
+			"execution_id": from.execution, "causes": store.AsJSON(from.causes),
+		})
+	})
+}
+
+// Head is the number of the newest event.
+func (l *Log) Head(ctx context.Context) (int64, error) {
+	return store.Get[int64](ctx, l.db, "SELECT seq FROM event_counter")
+}
+
+// Read returns the next events after a position that the caller may see, and
+// the position to go on from.
+func (l *Log) Read(ctx context.Context, caller access.Caller, after int64) ([]Event, int64, error) {
+	const window = 1000
+	head, err := l.Head(ctx)
+	if err != nil || head <= after {
+		return nil, min(head, after), err
+	}
+	upTo := min(head, after+window)
+	events, err := store.All[Event](ctx, l.db, "SELECT * FROM events e WHERE seq > ? AND seq <= ? AND (? OR ?) ORDER BY seq",
+		after, upTo, caller.Can("e.resource_id", access.Viewer), caller.Among("e.principal_id"))
+	return events, upTo, err
+}
+
+// Until calls check now, and again whenever the log may have grown, until it
+// reports that it is done or ctx ends.
+func (l *Log) Until(ctx context.Context, check func() (done bool, err error)) error {
+	for {
+		l.mu.Lock()
+		grown := l.grown
+		l.mu.Unlock()
+		if done, err := check(); done || err != nil {
+			return err
+		}
+		select {
+		case <-grown:
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (l *Log) announce() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	close(l.grown)
+	l.grown = make(chan struct{})
+}

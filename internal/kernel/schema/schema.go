@@ -1,0 +1,76 @@
+// Package schema derives JSON Schemas from Go types and checks input against them.
+//
+// Struct tags say the rest: doc, enum, minLength, maxLength, pattern, minimum,
+// maximum, maxItems, default and example. A field is required unless its json
+// tag has omitempty or omitzero, and unknown fields are errors. Mark a secret
+// with format:"password".
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// Schema describes one JSON value.
+type Schema struct {
+	// JSON is self-contained, with no references, as models need it.
+	JSON json.RawMessage
+
+	shape    *shape
+	compiled func() (*jsonschema.Schema, error)
+}
+
+// For derives the schema of T. It panics on a bad struct tag.
+func For[T any]() *Schema {
+	raw, err := json.Marshal(inline{}.Schema(reflect.TypeFor[T](), false, ""))
+	if err != nil {
+		panic(err)
+	}
+	return Parse(raw)
+}
+
+// Parse takes a schema that was written as JSON. Faults in it show when it is
+// first used, so that thousands of them cost nothing at start-up.
+func Parse(raw json.RawMessage) *Schema {
+	s := &Schema{JSON: raw, shape: &shape{}}
+	_ = json.Unmarshal(raw, s.shape) // Whatever does not fit only makes the signature vaguer.
+	s.compiled = sync.OnceValues(func() (*jsonschema.Schema, error) {
+		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
+		if err != nil {
+			return nil, fmt.Errorf("read a schema: %w", err)
+		}
+		compiler := jsonschema.NewCompiler()
+		compiler.UseLoader(jsonschema.SchemeURLLoader{}) // A $ref must not read our files.
+		if err := compiler.AddResource("urn:input", document); err != nil {
+			return nil, err
+		}
+		return compiler.Compile("urn:input")
+	})
+	return s
+}
+
+// inline is a registry that writes every type out in place.
+type inline struct{ huma.Registry }
+
+func (r inline) Schema(t reflect.Type, _ bool, _ string) *huma.Schema {
+	s := huma.SchemaFromType(r, t)
+	if s != nil && s.Type == huma.TypeArray {
+		s.Nullable = false // Marshal never writes a list as null.
+	}
+	return s
+}
+
+// Marshal writes a value as its schema promises: a nil list is [], not null.
+func Marshal(value any) (json.RawMessage, error) {
+	return jsonv2.Marshal(value, jsonv1.DefaultOptionsV1(),
+		jsonv2.FormatNilSliceAsNull(false), jsonv2.FormatNilMapAsNull(false), jsontext.EscapeForHTML(false))
+}

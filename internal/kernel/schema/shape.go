@@ -1,0 +1,109 @@
+package schema
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// shape is the part of a schema that this package reads for itself.
+type shape struct {
+	Type        any
+	Description string
+	Format      string
+	Enum        []json.RawMessage
+	Items       *shape
+	Properties  map[string]*shape
+	Required    []string
+}
+
+// fields lists the required fields first.
+func (s *shape) fields() []string {
+	optional := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Properties)), func(name string) bool {
+		return slices.Contains(s.Required, name)
+	})
+	return slices.Concat(s.Required, optional)
+}
+
+// Signature is the schema in one line, such as {url: string, maxPages?: integer}.
+func (s *Schema) Signature() string { return s.shape.signature(2) }
+
+func (s *shape) signature(depth int) string {
+	const mostChoices = 8
+	switch {
+	case s == nil:
+		return "any"
+	case len(s.Enum) > 0 && len(s.Enum) <= mostChoices:
+		choices := make([]string, len(s.Enum))
+		for i, choice := range s.Enum {
+			choices[i] = string(choice)
+		}
+		return strings.Join(choices, "|")
+	case s.Items != nil:
+		return "[" + s.Items.signature(depth) + "]"
+	case s.Type == "object" && depth > 0:
+		var fields []string
+		for _, name := range s.fields() {
+			mark := "?: "
+			if slices.Contains(s.Required, name) {
+				mark = ": "
+			}
+			fields = append(fields, name+mark+s.Properties[name].signature(depth-1))
+		}
+		return "{" + strings.Join(fields, ", ") + "}"
+	}
+	name, _ := s.Type.(string)
+	return cmp.Or(name, "any")
+}
+
+// Words is the names and descriptions of the top-level fields, for search.
+func (s *Schema) Words() string {
+	var words []string
+	for _, name := range s.shape.fields() {
+		if field := s.shape.Properties[name]; field != nil {
+			words = append(words, name, field.Description)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// HasSecrets reports whether any field is marked as a secret.
+func (s *Schema) HasSecrets() bool { return s.shape.hasSecrets() }
+
+func (s *shape) hasSecrets() bool {
+	if s == nil {
+		return false
+	}
+	return s.Format == "password" || s.Items.hasSecrets() ||
+		slices.ContainsFunc(slices.Collect(maps.Values(s.Properties)), (*shape).hasSecrets)
+}
+
+// Redact hides the secrets in a value that matches the schema.
+func (s *Schema) Redact(value json.RawMessage) json.RawMessage { return s.shape.redact(value) }
+
+func (s *shape) redact(value json.RawMessage) json.RawMessage {
+	if !s.hasSecrets() {
+		return value
+	}
+	var (
+		fields map[string]json.RawMessage
+		items  []json.RawMessage
+		clean  any = "[hidden]"
+	)
+	switch {
+	case s.Properties != nil && json.Unmarshal(value, &fields) == nil:
+		for name, field := range fields {
+			fields[name] = s.Properties[name].redact(field)
+		}
+		clean = fields
+	case s.Items != nil && json.Unmarshal(value, &items) == nil:
+		for i, item := range items {
+			items[i] = s.Items.redact(item)
+		}
+		clean = items
+	}
+	redacted, _ := Marshal(clean) // Its parts were all just read as JSON.
+	return redacted
+}

@@ -1,0 +1,65 @@
+-- +goose Up
+CREATE TABLE principals (
+    id      TEXT PRIMARY KEY,
+    kind    TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    role    TEXT NOT NULL,
+    active  BOOLEAN NOT NULL,
+    borrows BOOLEAN NOT NULL,
+    limits  TEXT NOT NULL
+);
+
+INSERT INTO principals (id, kind, name, role, active, borrows, limits) VALUES
+    ('everyone', 'group', 'Everyone', '', TRUE, FALSE, '{}'),
+    ('admins', 'group', 'Admins', '', TRUE, FALSE, '{}');
+
+-- Every person and agent is also a member of itself, so one join finds both
+-- its own grants and those of its groups.
+CREATE TABLE memberships (
+    group_id  TEXT NOT NULL REFERENCES principals (id),
+    member_id TEXT NOT NULL REFERENCES principals (id),
+    PRIMARY KEY (group_id, member_id)
+);
+CREATE INDEX memberships_by_member ON memberships (member_id, group_id);
+
+CREATE TABLE resources (
+    id         TEXT PRIMARY KEY,
+    kind       TEXT NOT NULL,
+    parent_id  TEXT NOT NULL,
+    title      TEXT NOT NULL,
+    state      TEXT NOT NULL,
+    inherits   BOOLEAN NOT NULL,
+    created_by TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX resources_by_parent ON resources (parent_id, kind, id);
+
+-- The resources whose grants reach each resource, itself among them.
+CREATE TABLE lineage (
+    resource_id TEXT NOT NULL REFERENCES resources (id),
+    ancestor_id TEXT NOT NULL REFERENCES resources (id),
+    PRIMARY KEY (resource_id, ancestor_id)
+);
+CREATE INDEX lineage_by_ancestor ON lineage (ancestor_id, resource_id);
+
+CREATE TABLE grants (
+    resource_id  TEXT NOT NULL REFERENCES resources (id),
+    principal_id TEXT NOT NULL REFERENCES principals (id),
+    rank         INTEGER NOT NULL,
+    PRIMARY KEY (resource_id, principal_id)
+);
+CREATE INDEX grants_by_principal ON grants (principal_id, resource_id);
+
+-- Every way in which an active person or agent holds a role on a resource.
+CREATE VIEW rights AS
+SELECT l.resource_id, m.member_id AS holder_id, p.kind AS holder_kind, g.rank
+FROM lineage l
+JOIN grants g ON g.resource_id = l.ancestor_id
+JOIN memberships m ON m.group_id = g.principal_id
+JOIN principals p ON p.id = m.member_id AND p.active;
+
+CREATE TABLE source_sets (
+    set_id      TEXT NOT NULL,
+    resource_id TEXT NOT NULL,
+    PRIMARY KEY (set_id, resource_id)
+);

@@ -1,0 +1,14 @@
+-- +goose Up
+CREATE TABLE events (
+    seq          BIGINT PRIMARY KEY,
+    type         TEXT NOT NULL,
+    subject      TEXT NOT NULL,
+    resource_id  TEXT NOT NULL,
+    principal_id TEXT NOT NULL,
+    execution_id TEXT NOT NULL,
+    causes       TEXT NOT NULL,
+    at           BIGINT NOT NULL
+);
+
+CREATE TABLE event_counter (seq BIGINT NOT NULL);
+INSERT INTO event_counter (seq) VALUES (0);

@@ -1,0 +1,35 @@
+-- +goose Up
+CREATE TABLE executions (
+    id              TEXT PRIMARY KEY,
+    action          TEXT NOT NULL,
+    effect          TEXT NOT NULL,
+    asker_id        TEXT NOT NULL,
+    agent_id        TEXT NOT NULL,
+    chain           TEXT NOT NULL,
+    origin          TEXT NOT NULL,
+    run_id          TEXT NOT NULL,
+    task_id         TEXT NOT NULL,
+    idempotency_key TEXT NOT NULL,
+    fingerprint     TEXT NOT NULL,
+    input           TEXT NOT NULL,
+    status          TEXT NOT NULL,
+    output          TEXT NOT NULL,
+    error           TEXT NOT NULL,
+    sources         TEXT NOT NULL,
+    created_at      BIGINT NOT NULL,
+    finished_at     BIGINT
+);
+CREATE UNIQUE INDEX executions_by_key ON executions (chain, idempotency_key) WHERE idempotency_key <> '';
+CREATE INDEX executions_by_run ON executions (run_id) WHERE run_id <> '';
+CREATE INDEX executions_by_task ON executions (task_id) WHERE task_id <> '';
+
+CREATE TABLE journal (
+    id           TEXT PRIMARY KEY,
+    execution_id TEXT NOT NULL,
+    run_id       TEXT NOT NULL,
+    kind         TEXT NOT NULL,
+    subject      TEXT NOT NULL,
+    undo         TEXT NOT NULL,
+    reverted     BOOLEAN NOT NULL DEFAULT FALSE
+);
+CREATE INDEX journal_by_run ON journal (run_id, id) WHERE run_id <> '';

@@ -1,0 +1,162 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// ErrNoRows is what [Get] returns when nothing matches.
+var ErrNoRows = sql.ErrNoRows
+
+// SQL is a piece of a query. Passed as an argument, it takes the place of its
+// "?", which is how a permission check becomes part of a list's WHERE clause.
+type SQL struct {
+	text string
+	args []any
+}
+
+// Expr makes a piece of SQL. Only constants belong in text.
+func Expr(text string, args ...any) SQL { return SQL{text, args} }
+
+// When is the condition if wanted, and true otherwise: an optional filter.
+func When(wanted bool, text string, args ...any) SQL {
+	if !wanted {
+		return Expr("TRUE")
+	}
+	return Expr(text, args...)
+}
+
+// And joins conditions.
+func And(first SQL, rest ...SQL) SQL {
+	for _, next := range rest {
+		first = Expr("? AND ?", first, next)
+	}
+	return first
+}
+
+// Get reads one row into a value, or into a struct by its fields' snake_case
+// names. Placeholders are "?"; a []string argument fills an IN (?) list.
+func Get[T any](ctx context.Context, db *DB, query string, args ...any) (T, error) {
+	var row T
+	query, args = db.bind(query, args)
+	err := sqlx.GetContext(ctx, db.reader(ctx), &row, query, args...)
+	return row, err
+}
+
+// Find is [Get] for a row that may well be missing.
+func Find[T any](ctx context.Context, db *DB, query string, args ...any) (row T, found bool, err error) {
+	row, err = Get[T](ctx, db, query, args...)
+	if errors.Is(err, ErrNoRows) {
+		return row, false, nil
+	}
+	return row, err == nil, err
+}
+
+// All is [Get] for every matching row.
+func All[T any](ctx context.Context, db *DB, query string, args ...any) ([]T, error) {
+	var rows []T
+	query, args = db.bind(query, args)
+	err := sqlx.SelectContext(ctx, db.reader(ctx), &rows, query, args...)
+	return rows, err
+}
+
+// Holds evaluates one condition.
+func (db *DB) Holds(ctx context.Context, condition SQL) (bool, error) {
+	return Get[bool](ctx, db, "SELECT ?", condition)
+}
+
+// Exec runs a statement in the transaction in ctx, or in one of its own.
+func (db *DB) Exec(ctx context.Context, query string, args ...any) error {
+	_, err := db.Change(ctx, query, args...)
+	return err
+}
+
+// Change is [DB.Exec] that also reports whether any row was touched.
+func (db *DB) Change(ctx context.Context, query string, args ...any) (changed bool, err error) {
+	query, args = db.bind(query, args)
+	err = db.Write(ctx, func(ctx context.Context) error {
+		result, err := current(ctx).ExecContext(ctx, query, args...)
+		if err != nil {
+			return err
+		}
+		rows, err := result.RowsAffected()
+		changed = rows > 0
+		return err
+	})
+	return changed, err
+}
+
+// Row is the columns of a new row, by name.
+type Row map[string]any
+
+// Insert adds one row.
+func (db *DB) Insert(ctx context.Context, table string, row Row) error {
+	columns := slices.Sorted(maps.Keys(row))
+	values := make([]any, len(columns))
+	for i, column := range columns {
+		values[i] = row[column]
+	}
+	return db.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) VALUES (?)", table, strings.Join(columns, ", ")), List(values))
+}
+
+// List is the values with commas between them. An empty list matches nothing.
+func List[T any](values []T) SQL {
+	if len(values) == 0 {
+		return Expr("NULL")
+	}
+	args := make([]any, len(values))
+	for i, value := range values {
+		args[i] = value
+	}
+	return Expr(strings.Repeat(", ?", len(values))[2:], args...)
+}
+
+func (db *DB) reader(ctx context.Context) sqlx.QueryerContext {
+	if t := current(ctx); t != nil {
+		return t.Tx
+	}
+	return db.readers
+}
+
+func (db *DB) bind(query string, args []any) (string, []any) {
+	var text strings.Builder
+	flat := Expr(query, args...).flatten(&text, nil)
+	return db.readers.Rebind(text.String()), flat
+}
+
+func (s SQL) flatten(text *strings.Builder, flat []any) []any {
+	rest := s.text
+	for _, arg := range s.args {
+		before, after, found := strings.Cut(rest, "?")
+		if !found {
+			panic("store: more arguments than placeholders in " + s.text)
+		}
+		text.WriteString(before)
+		rest = after
+		switch arg := arg.(type) {
+		case SQL:
+			flat = arg.flatten(text, flat)
+		case []string:
+			flat = List(arg).flatten(text, flat)
+		default:
+			text.WriteByte('?')
+			flat = append(flat, arg)
+		}
+	}
+	text.WriteString(rest)
+	return flat
+}
+
+var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+
+func snakeCase(field string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(field, "${1}_$2"))
+}

@@ -1,0 +1,122 @@
+// Package store is the database: SQLite by default, PostgreSQL for several nodes.
+//
+// One body of SQL serves both. A transaction travels in the context, so every
+// query made under [DB.Write] joins it without being told.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // The "pgx" driver.
+	"github.com/jmoiron/sqlx"
+	_ "modernc.org/sqlite" // The "sqlite" driver.
+)
+
+// Options says where the data lives.
+type Options struct {
+	// Dir is the data folder. It is created if it is missing.
+	Dir string
+	// URL is a PostgreSQL address. When empty, SQLite keeps a file in Dir.
+	URL string
+}
+
+// DB is an open, migrated database.
+type DB struct {
+	options Options
+	readers *sqlx.DB
+	writers *sqlx.DB
+	group   *groupCommit // Nil on PostgreSQL, whose writers run side by side.
+	queue   *Queue
+}
+
+// Open connects, and brings the schema up to date.
+func Open(ctx context.Context, options Options) (*DB, error) {
+	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the data folder: %w", err)
+	}
+	db := &DB{options: options}
+	connect := db.connectSQLite
+	if db.IsPostgres() {
+		connect = db.connectPostgres
+	}
+	if err := connect(); err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	if err := db.migrate(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// IsPostgres tells the few queries that differ which dialect to speak.
+func (db *DB) IsPostgres() bool { return db.options.URL != "" }
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.readers.PingContext(ctx) }
+
+// Close releases every connection.
+func (db *DB) Close() error {
+	db.queue.close()
+	return errors.Join(db.readers.Close(), db.writers.Close())
+}
+
+func (db *DB) connectSQLite() error {
+	path, err := filepath.Abs(filepath.Join(db.options.Dir, "atrium.db"))
+	if err != nil {
+		return err
+	}
+	// SQLite would create the file readable by every user of the host.
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		if err := createPrivate(path); err != nil {
+			return err
+		}
+	}
+	file := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
+	dsn := file.String() + "?_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)"
+	writing := "&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
+	if db.writers, err = openPool("sqlite", dsn+writing, 1); err != nil {
+		return err
+	}
+	db.group = &groupCommit{pool: db.writers}
+	db.readers, err = openPool("sqlite", dsn+"&_pragma=query_only(1)", 8)
+	return err
+}
+
+func createPrivate(path string) error {
+	file, err := os.OpenFile(filepath.Clean(path), os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (db *DB) connectPostgres() (err error) {
+	if !strings.HasPrefix(db.options.URL, "postgres://") && !strings.HasPrefix(db.options.URL, "postgresql://") {
+		return errors.New("the database address must start with postgres://; leave it out to use SQLite")
+	}
+	// Two pools, so that writers queueing on a lock cannot starve readers.
+	if db.writers, err = openPool("pgx", db.options.URL, 12); err != nil {
+		return err
+	}
+	db.readers, err = openPool("pgx", db.options.URL, 12)
+	return err
+}
+
+func openPool(driver, dsn string, size int) (*sqlx.DB, error) {
+	pool, err := sql.Open(driver, dsn)
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	scanning := sqlx.NewDb(pool, driver)
+	scanning.MapperFunc(snakeCase)
+	return scanning, nil
+}

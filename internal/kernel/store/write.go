@@ -1,0 +1,141 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jmoiron/sqlx"
+)
+
+type transaction struct {
+	*sqlx.Tx
+	before []func(context.Context) error
+	after  []func()
+}
+
+type transactionKey struct{}
+
+func current(ctx context.Context) *transaction {
+	t, _ := ctx.Value(transactionKey{}).(*transaction)
+	return t
+}
+
+// Write runs work in one transaction, and returns once that is on disk. Under
+// another Write it joins the outer transaction.
+//
+// Keep work short: no model call, script or network. It runs to its end even
+// if ctx is cancelled, and runs again if PostgreSQL ends it to break a deadlock.
+func (db *DB) Write(ctx context.Context, work func(context.Context) error) error {
+	if current(ctx) != nil {
+		return work(ctx)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// Interrupting SQLite would roll back the other writes in the group too.
+	ctx = context.WithoutCancel(ctx)
+
+	var t *transaction
+	attempt := func(tx *sqlx.Tx) error {
+		t = &transaction{Tx: tx}
+		return t.run(context.WithValue(ctx, transactionKey{}, t), work)
+	}
+	commit := db.commitAlone
+	if db.group != nil {
+		commit = db.group.commit
+	}
+	if err := commit(ctx, attempt); err != nil {
+		return err
+	}
+	for _, hook := range t.after {
+		hook()
+	}
+	return nil
+}
+
+func (t *transaction) run(ctx context.Context, work func(context.Context) error) error {
+	if err := work(ctx); err != nil {
+		return err
+	}
+	for _, hook := range t.before {
+		if err := hook(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (db *DB) commitAlone(ctx context.Context, attempt func(*sqlx.Tx) error) error {
+	const deadlock, tries = "40P01", 4
+	once := func() error {
+		tx, err := db.writers.BeginTxx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = tx.Rollback() }() // Does nothing after Commit.
+		if err := attempt(tx); err != nil {
+			return err
+		}
+		return tx.Commit()
+	}
+	for try := 1; ; try++ {
+		err := once()
+		if pg, ok := errors.AsType[*pgconn.PgError](err); !ok || pg.Code != deadlock || try == tries {
+			return err
+		}
+	}
+}
+
+// Attempt runs work inside the transaction in ctx. If work fails, what it did
+// is taken back and the transaction can go on.
+func (db *DB) Attempt(ctx context.Context, work func(context.Context) error) error {
+	return db.Write(ctx, func(ctx context.Context) error {
+		t := current(ctx)
+		before, after := t.before, t.after
+		if err := db.Exec(ctx, "SAVEPOINT attempt"); err != nil {
+			return err
+		}
+		failure := work(ctx)
+		if failure != nil {
+			t.before, t.after = before, after
+			if err := db.Exec(ctx, "ROLLBACK TO attempt"); err != nil {
+				return err
+			}
+		}
+		return cmp.Or(db.Exec(ctx, "RELEASE attempt"), failure)
+	})
+}
+
+// Lock holds key until the transaction ends. Take it before any read whose
+// answer decides a write: PostgreSQL, unlike SQLite, lets writers overlap.
+func (db *DB) Lock(ctx context.Context, key string) error {
+	if current(ctx) == nil {
+		return errors.New("store: Lock must be called inside Write")
+	}
+	if !db.IsPostgres() {
+		return nil
+	}
+	return db.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", key)
+}
+
+// BeforeCommit runs hook as the last work of the transaction in ctx, or in a
+// transaction of its own when there is none.
+func (db *DB) BeforeCommit(ctx context.Context, hook func(context.Context) error) error {
+	return db.Write(ctx, func(ctx context.Context) error {
+		t := current(ctx)
+		t.before = append(t.before, hook)
+		return nil
+	})
+}
+
+// AfterCommit runs hook once the transaction in ctx is on disk, or at once
+// when there is none.
+func AfterCommit(ctx context.Context, hook func()) {
+	if t := current(ctx); t != nil {
+		t.after = append(t.after, hook)
+		return
+	}
+	hook()
+}

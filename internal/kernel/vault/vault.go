@@ -1,0 +1,120 @@
+// Package vault keeps secrets encrypted in the database, under a key that is
+// kept outside it. A stolen database or backup alone gives up no secret.
+package vault
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// KeyFile is the name of the key in the data folder.
+const KeyFile = "vault.key"
+
+// canary is sealed on first use, so that a wrong key is noticed at start-up.
+const canary = "vault.canary"
+
+// Vault seals and opens secrets by name.
+type Vault struct {
+	db   *store.DB
+	aead cipher.AEAD
+}
+
+// Open uses key (32 bytes in base64) or, when that is empty, the key file in
+// dir. It makes a key only for a database that has never had one.
+func Open(ctx context.Context, db *store.DB, dir, key string) (*Vault, error) {
+	v := &Vault{db: db}
+	path := filepath.Join(dir, KeyFile)
+	return v, db.Write(ctx, func(ctx context.Context) error {
+		if err := db.Lock(ctx, canary); err != nil {
+			return err
+		}
+		used, err := db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM secrets)"))
+		if err != nil {
+			return err
+		}
+		if key == "" {
+			if key, err = loadKey(path, !used); err != nil {
+				return err
+			}
+		}
+		if v.aead, err = newCipher(key); err != nil {
+			return err
+		}
+		if !used {
+			return v.Put(ctx, canary, rand.Text())
+		}
+		if _, err := v.Get(ctx, canary); err != nil {
+			return fmt.Errorf("the vault key does not match this database: put the original back as %s, or in ATRIUM_VAULT_KEY", path)
+		}
+		return nil
+	})
+}
+
+func loadKey(path string, mayCreate bool) (string, error) {
+	text, err := os.ReadFile(filepath.Clean(path))
+	if !errors.Is(err, fs.ErrNotExist) {
+		return string(text), err
+	}
+	if !mayCreate {
+		return "", fmt.Errorf("this database holds secrets, but their key is missing: restore %s from your backup or another node, or set ATRIUM_VAULT_KEY", path)
+	}
+	raw := make([]byte, 32)
+	_, _ = rand.Read(raw) // Never fails.
+	key := base64.StdEncoding.EncodeToString(raw)
+	return key, renameio.WriteFile(path, []byte(key+"\n"), 0o600)
+}
+
+func newCipher(key string) (cipher.AEAD, error) {
+	raw, err := base64.StdEncoding.DecodeString(strings.TrimSpace(key))
+	if err != nil || len(raw) != 32 {
+		return nil, errors.New("the vault key must be 32 bytes in base64, as made by: openssl rand -base64 32")
+	}
+	block, err := aes.NewCipher(raw)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+// Put stores or replaces a secret. The name is sealed in with it, so a value
+// copied to another row does not open.
+func (v *Vault) Put(ctx context.Context, name, secret string) error {
+	sealed := v.aead.Seal(nil, nil, []byte(secret), []byte(name))
+	return v.db.Exec(ctx, `INSERT INTO secrets (name, sealed) VALUES (?, ?)
+		ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed`, name, sealed)
+}
+
+// Get opens a secret. A missing one is a not_found fault.
+func (v *Vault) Get(ctx context.Context, name string) (string, error) {
+	sealed, err := store.Get[[]byte](ctx, v.db, "SELECT sealed FROM secrets WHERE name = ?", name)
+	if errors.Is(err, store.ErrNoRows) {
+		return "", fault.New(fault.NotFound, "no secret is stored as %s", name)
+	}
+	if err != nil {
+		return "", err
+	}
+	secret, err := v.aead.Open(nil, nil, sealed, []byte(name))
+	if err != nil {
+		return "", fmt.Errorf("open secret %s: %w", name, err)
+	}
+	return string(secret), nil
+}
+
+// Delete forgets a secret, if there is one.
+func (v *Vault) Delete(ctx context.Context, name string) error {
+	return v.db.Exec(ctx, "DELETE FROM secrets WHERE name = ?", name)
+}
