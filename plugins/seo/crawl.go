@@ -88,6 +88,13 @@ func (c *crawl) maxRequests() int {
 	return max(200, 10*c.maxPages)
 }
 
+// progress counts addresses. The total grows as pages bring new links.
+func (c *crawl) progress() (done, total int) {
+	listed := min(len(c.site.queued(asListed)), c.maxPages-c.site.Pages)
+	left := len(c.site.queued(asLinked, asAsset)) + listed
+	return c.site.Requested, min(c.site.Requested+left, c.maxRequests())
+}
+
 // nextBatch gives pages to read while there is room for them, then links to check.
 func (c *crawl) nextBatch(size int) (batch []*target, read bool) {
 	size = max(0, min(size, c.maxRequests()-c.site.Requested))
