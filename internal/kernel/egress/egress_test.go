@@ -33,7 +33,7 @@ func TestCheckRefusesWhatIsNotPublic(t *testing.T) {
 		for _, address := range addresses {
 			err := egress.New(nil).Check(netip.MustParseAddr(address))
 			assert.True(t, fault.Is(err, fault.Forbidden), address)
-			assert.ErrorContains(t, err, "("+kind+")", address)
+			require.ErrorContains(t, err, "("+kind+")", address)
 		}
 	}
 	assert.Error(t, egress.New(nil).Check(netip.Addr{}))
