@@ -80,6 +80,8 @@ type Call struct {
 	Name string `json:"name"`
 	// Arguments is the text that the model wrote, which may not be valid JSON.
 	Arguments string `json:"arguments"`
+	// VendorID is the id that the server gave the call. Only that model sees it again.
+	VendorID string `json:"vendorId,omitempty"`
 }
 
 // Result answers one Call.
@@ -109,7 +111,8 @@ func (u Usage) Plus(v Usage) Usage {
 // Response is a model's finished reply.
 type Response struct {
 	Message Message
-	Usage   Usage
+	// Usage and Cost add up every attempt, the failed ones too.
+	Usage Usage
 	// Cost is in millionths of a US dollar, and nil when the price is unknown.
 	Cost *int64
 	// CutOff reports that the reply hit the output limit or ended in the middle

@@ -23,7 +23,9 @@ var (
 	}
 )
 
-func (anthropic) key(r *http.Request) string { return r.Header.Get("X-Api-Key") }
+func (anthropic) key(r *http.Request) string {
+	return cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+}
 
 func (anthropic) routes(s *Server, mux *http.ServeMux) {
 	mux.HandleFunc("POST /v1/messages", s.generate)

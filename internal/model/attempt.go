@@ -1,0 +1,164 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"atrium/internal/kernel/budget"
+	"atrium/internal/kernel/fault"
+)
+
+// errand is one call to the service, across all of its attempts and models.
+type errand struct {
+	*Service
+	budget string
+
+	usage    Usage
+	money    int64
+	unpriced bool
+	notes    []string
+}
+
+func (e *errand) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(e.notes, note) {
+		e.notes = append(e.notes, note)
+	}
+}
+
+// cost is nil as soon as any token had no price.
+func (e *errand) cost() *int64 {
+	if e.unpriced {
+		return nil
+	}
+	return new(e.money)
+}
+
+// fallBack tries each model until one works.
+func (e *errand) fallBack(ctx context.Context, refs []string, use func(target) error) error {
+	var setbacks []*setback
+	for i, ref := range refs {
+		t, err := e.target(ctx, ref)
+		if err == nil {
+			err = use(t)
+		}
+		failure, ok := errors.AsType[*setback](err)
+		if !ok {
+			return err
+		}
+		setbacks = append(setbacks, failure)
+		if i+1 < len(refs) {
+			e.note("Fell back to %s: %s.", refs[i+1], failure)
+		}
+	}
+	return asFault(setbacks...)
+}
+
+// retry repeats an attempt for as long as patience allows.
+func (e *errand) retry(ctx context.Context, attempt func() error) error {
+	pause := e.patience.Backoff
+	for tries := 1; ; tries++ {
+		err := attempt()
+		failure, ok := errors.AsType[*setback](err)
+		if !ok || !failure.retry || tries >= e.patience.Attempts {
+			return err
+		}
+		if failure.wait > e.patience.LongestWait {
+			failure.message += fmt.Sprintf("; try again in %s", failure.wait.Round(time.Second))
+			return err
+		}
+		e.note("Tried again: %s.", failure)
+		// The jitter keeps runs that failed together from returning together.
+		select {
+		case <-time.After(max(failure.wait, pause) + rand.N(pause/2+1)): //nolint:gosec // Not a secret.
+			pause *= 2
+		case <-ctx.Done():
+			return stopped(ctx)
+		}
+	}
+}
+
+var errStalled = errors.New("stalled")
+
+// exchange makes one request to a provider, and gives up if it falls silent.
+func (s *Service) exchange(ctx context.Context, t target, request func(context.Context, Endpoint) error) error {
+	watched, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	silence := time.AfterFunc(s.patience.Stall, func() { stop(errStalled) })
+	defer silence.Stop()
+
+	client := newClient(s.transport, func() { silence.Reset(s.patience.Stall) })
+	err := request(watched, Endpoint{Kind: t.provider.Kind, BaseURL: t.provider.address(), Key: t.key, Client: client})
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return stopped(ctx)
+	case errors.Is(context.Cause(watched), errStalled):
+		return newSetback(fault.Unavailable, nil, "%s sent nothing for %s", t, s.patience.Stall).again(0)
+	}
+	return t.explain(err)
+}
+
+// usefulOutput is the shortest reply that is worth paying a whole prompt for.
+const usefulOutput = 256
+
+// reserve holds the most that an attempt can spend. It shortens the reply to
+// what the budget still allows, and returns that length.
+func (e *errand) reserve(ctx context.Context, t target, prompt, output int64) (budget.Amount, int64, error) {
+	prompt += prompt / 5 // The count is an estimate.
+	most := func(output int64) budget.Amount {
+		fresh, cached := t.amount(Usage{Input: prompt, Output: output}), t.amount(Usage{CacheWrite: prompt, Output: output})
+		return budget.Amount{Tokens: fresh.Tokens, Money: max(fresh.Money, cached.Money)}
+	}
+	if e.budget != "" {
+		left, err := e.budgets.Left(ctx, e.budget)
+		if err != nil {
+			return budget.Amount{}, 0, err
+		}
+		fits := left.Tokens - prompt
+		if price := t.facts.Price; price != nil && price.Output > 0 {
+			fits = int64(min(float64(fits), float64(left.Money-most(0).Money)/price.Output))
+		}
+		// When too little fits, the ledger refuses and names the limit.
+		output = min(output, max(fits, usefulOutput))
+	}
+	return most(output), output, e.budgets.Reserve(ctx, e.budget, most(output))
+}
+
+// settle replaces a reservation with what the attempt used.
+func (e *errand) settle(ctx context.Context, t target, reserved budget.Amount, used Usage) error {
+	spent := t.amount(used)
+	e.usage = e.usage.Plus(used)
+	e.money += spent.Money
+	e.unpriced = e.unpriced || t.facts.Price == nil && used.Total() > 0
+	return e.budgets.Settle(ctx, e.budget, reserved, spent)
+}
+
+// amount counts no money for a model without a price, so only tokens bound it.
+func (t target) amount(u Usage) budget.Amount {
+	amount := budget.Amount{Tokens: u.Total()}
+	if t.facts.Price != nil {
+		amount.Money = t.facts.Price.Cost(u)
+	}
+	return amount
+}
+
+// public is err as the service's callers get it: a fault, or nil.
+func public(ctx context.Context, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return stopped(ctx)
+	}
+	if _, isFault := errors.AsType[*fault.Error](err); !isFault {
+		if failure, ok := errors.AsType[*setback](err); ok {
+			return asFault(failure)
+		}
+	}
+	return fault.From(err)
+}
