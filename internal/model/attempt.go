@@ -73,7 +73,7 @@ func (e *errand) retry(ctx context.Context, attempt func() error) error {
 		e.note("Tried again: %s.", failure)
 		// The jitter keeps runs that failed together from returning together.
 		select {
-		case <-time.After(max(failure.wait, pause) + rand.N(pause/2+1)): //nolint:gosec // Not a secret.
+		case <-time.After(max(failure.wait, pause) + rand.N(pause/2+1)):
 			pause *= 2
 		case <-ctx.Done():
 			return stopped(ctx)

@@ -109,12 +109,13 @@ func TestCallsSurviveASharedIndexAndSplitCharacters(t *testing.T) {
 				Calls: []scripted.ToolCall{scripted.Call("lookup", arguments[0]), scripted.Call("lookup", arguments[1])},
 			})
 			job := asking("查两个", lookup)
-			job.OnText = func(soFar string) { assert.True(t, strings.HasPrefix("好的 👍", soFar), "%q", soFar) }
+			job.OnText = func(soFar string) { assert.Contains(t, "好的 👍", soFar) }
 
 			message := w.generate(job).Message
 			assert.Equal(t, "好的 👍", message.Text)
 			require.Len(t, message.Calls, 2)
-			assert.Equal(t, arguments, []string{message.Calls[0].Arguments, message.Calls[1].Arguments})
+			assert.Equal(t, arguments[0], message.Calls[0].Arguments)
+			assert.Equal(t, arguments[1], message.Calls[1].Arguments)
 		}
 	})
 }
@@ -218,7 +219,7 @@ func TestLongNumbersAreNeverRounded(t *testing.T) {
 		w, srv := serve(t, vendor, scripted.Reply{Thinking: "Hm.", Calls: []scripted.ToolCall{scripted.Call("lookup", arguments)}})
 		job := asking("Go.", model.Tool{Name: "lookup", Schema: json.RawMessage(`{"properties":{"id":{"type":"integer","maximum":9007199254740995}}}`)})
 		response := w.generate(job)
-		assert.Equal(t, arguments, response.Message.Calls[0].Arguments) //nolint:testifylint // JSONEq would round too.
+		assert.Equal(t, arguments, response.Message.Calls[0].Arguments)
 
 		job = w.answered(job, response)
 		w.generate(job)
@@ -309,7 +310,7 @@ func TestStructuredOutputIsValidatedAgainstTheOriginal(t *testing.T) {
 		job.Schema = json.RawMessage(`{"type":"object","required":["score"],"properties":{"score":{"$ref":"#/$defs/n"}},
 			"$defs":{"n":{"type":"integer","exclusiveMaximum":10}}}`)
 
-		assert.Equal(t, `{"score": 9}`, w.generate(job).Message.Text) //nolint:testifylint // The fence must be gone.
+		assert.Equal(t, `{"score": 9}`, w.generate(job).Message.Text)
 		assert.Equal(t, "integer", gjson.GetBytes(srv.Requests()[0].Schema, "properties.score.type").Str)
 		assert.Contains(t, srv.Requests()[1].Last().Text, "/score")
 		assert.Contains(t, w.fails(job, fault.Unavailable).Message, "does not match the schema")

@@ -2,6 +2,7 @@ package model
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,11 +20,11 @@ func TestJoinerMendsCharactersAcrossPieces(t *testing.T) {
 		"a\uFFFDb": {"\"a\xff\"", `"b"`},
 	} {
 		var joiner Joiner
-		streamed := ""
+		var streamed strings.Builder
 		for _, piece := range pieces {
-			streamed += joiner.Add(piece)
+			streamed.WriteString(joiner.Add(piece))
 		}
-		assert.Equal(t, want, streamed)
+		assert.Equal(t, want, streamed.String())
 		assert.Equal(t, want, joiner.String())
 	}
 }

@@ -25,7 +25,7 @@ func (Chat) Generate(ctx context.Context, at model.Endpoint, name string, req mo
 	}
 	var res *http.Response
 	service := sdk.NewChatCompletionService(options(at)...)
-	stream := service.NewStreaming(ctx, params, option.WithResponseInto(&res)) //nolint:bodyclose // Closing the stream closes it.
+	stream := service.NewStreaming(ctx, params, option.WithResponseInto(&res))
 	defer func() { _ = stream.Close() }()
 
 	turn := chatTurn{onText: onText}
