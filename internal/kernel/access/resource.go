@@ -3,6 +3,8 @@ package access
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/store"
@@ -54,6 +56,29 @@ func (g *Graph) AddResource(ctx context.Context, r Resource) error {
 			SELECT id, id FROM resources WHERE id = ?
 			UNION ALL SELECT ?, ancestor_id FROM lineage WHERE resource_id = ?`, r.ID, r.ID, r.ParentID)
 	})
+}
+
+// AddRoot adds a resource with no parent, and gives it owners.
+func (g *Graph) AddRoot(ctx context.Context, r Resource, owners ...string) error {
+	if err := g.AddResource(ctx, r); err != nil {
+		return err
+	}
+	for _, owner := range owners {
+		if _, err := g.SetGrant(ctx, r.ID, owner, Owner); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ResourceOf reads a resource that must be of one of the given kinds. Its error
+// tells the kind, so call it only for what the caller may read.
+func (g *Graph) ResourceOf(ctx context.Context, id string, kinds ...string) (Resource, error) {
+	r, err := g.Resource(ctx, id)
+	if err == nil && !slices.Contains(kinds, r.Kind) {
+		err = fault.New(fault.InvalidInput, "%s is of the kind %s, and this takes: %s", id, r.Kind, strings.Join(kinds, ", "))
+	}
+	return r, err
 }
 
 // Resource reads a resource, whoever asks.

@@ -63,6 +63,14 @@ type Need struct {
 // Needs is one [Need], as [Spec.Needs] returns it.
 func Needs(resource string, role access.Role) []Need { return []Need{{resource, role}} }
 
+// NeedsIfSet is [Needs] for an optional field.
+func NeedsIfSet(resource string, role access.Role) []Need {
+	if resource == "" {
+		return nil
+	}
+	return Needs(resource, role)
+}
+
 // Spec declares an action. In and Out are structs, described by the tags that
 // package schema lists. Fields marked as secrets stay out of every record.
 type Spec[In, Out any] struct {
@@ -80,6 +88,11 @@ type Spec[In, Out any] struct {
 	Who    Who
 	// PeopleOnly hides it from agents, scripts and agent tokens.
 	PeopleOnly bool
+	// Basic marks what every agent needs in order to work at all, such as reading
+	// its own results. An allow-list need not name it; a deny-list still can.
+	Basic bool
+	// AlwaysAsks makes every call by an agent wait for the asker's approval.
+	AlwaysAsks bool
 	// Long runs it as a task, with progress, a log and checkpoints.
 	Long bool
 	// Available returns a fault that says why it cannot be used at present.
@@ -109,6 +122,8 @@ type Action struct {
 	Level      Level
 	Who        Who
 	PeopleOnly bool
+	Basic      bool
+	AlwaysAsks bool
 	Long       bool
 	// Plugin names the plugin that supplies it, and is empty for the core.
 	Plugin string
@@ -134,7 +149,8 @@ var validID = regexp.MustCompile(`^[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+$`)
 func Define[In, Out any](spec Spec[In, Out]) *Action {
 	a := &Action{
 		ID: spec.ID, Name: spec.Name, Description: spec.Description, Keywords: spec.Keywords,
-		Effect: spec.Effect, Level: spec.Level, Who: spec.Who, PeopleOnly: spec.PeopleOnly, Long: spec.Long,
+		Effect: spec.Effect, Level: spec.Level, Who: spec.Who,
+		PeopleOnly: spec.PeopleOnly, Basic: spec.Basic, AlwaysAsks: spec.AlwaysAsks, Long: spec.Long,
 		Input: schema.For[In](), Output: schema.For[Out](), available: spec.Available,
 	}
 	if !validID.MatchString(a.ID) || a.Name == "" || a.Description == "" || a.Effect == "" || a.Level == 0 || a.Who == "" || spec.Run == nil {
@@ -189,7 +205,7 @@ func (a *Action) Permits(caller access.Caller) error {
 		if access.Matches(limits.Deny, a.ID) {
 			return fault.New(fault.Forbidden, "%s is denied by this agent's policy", a.ID)
 		}
-		if len(limits.Allow) > 0 && !access.Matches(limits.Allow, a.ID) {
+		if !a.Basic && len(limits.Allow) > 0 && !access.Matches(limits.Allow, a.ID) {
 			return fault.New(fault.Forbidden, "%s is not among the capabilities that this agent is allowed", a.ID)
 		}
 	}

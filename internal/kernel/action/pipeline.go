@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
 
@@ -21,6 +20,10 @@ import (
 
 // MaxKeyLength bounds an idempotency key.
 const MaxKeyLength = 255
+
+// unknownAction is recorded for a name that is no action's. The name itself
+// could be any private text, and admins read the audit log.
+const unknownAction = "(unknown)"
 
 // Pipeline runs actions.
 type Pipeline struct {
@@ -50,7 +53,7 @@ func (p *Pipeline) Invoke(ctx context.Context, request Request) Result {
 		return Failure(err)
 	}
 	c := p.newCall(caller, request.Origin, request.Sources, &Execution{
-		ID: ids.New("exe"), Action: fmt.Sprintf("%.200s", store.Text(request.Action)),
+		ID: ids.New("exe"), Action: unknownAction,
 		AskerID: caller.Asker.ID, AgentID: caller.AgentID(), Chain: strings.Join(request.Authority.Chain, " "),
 		Origin: store.AsJSON(request.Origin), RunID: request.RunID, CreatedAt: store.Now(),
 	})
@@ -100,7 +103,7 @@ func (p *Pipeline) admit(ctx context.Context, c *Call, id string, input json.Raw
 		return nil, bound{}, err
 	}
 	e := c.execution
-	e.Effect = a.Effect
+	e.Action, e.Effect = a.ID, a.Effect
 	// Until it is known to be valid, a secret could be in any of its fields.
 	if !a.Input.HasSecrets() && schema.WellFormed(input) == nil {
 		e.Input.V = abridge(input)

@@ -39,6 +39,9 @@ func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound, ca
 	if a.Effect == External {
 		ask(approver, approval.Reason{Kind: approval.External, Text: "It changes something outside Atrium, and cannot be undone."})
 	}
+	if a.AlwaysAsks {
+		ask(c.Asker.ID, approval.Reason{Kind: approval.Requested, Text: "The agent asks for your approval before it goes on."})
+	}
 	if b.widens {
 		ask(c.Asker.ID, approval.Reason{Kind: approval.Widens, Text: "It gives more people access."})
 	}
@@ -75,8 +78,7 @@ func (p *Pipeline) disclosures(ctx context.Context, c *Call, b bound, carried ac
 		}
 	}
 	if host := hostOf(b.sendsTo); b.sendsTo != "" && !slices.Contains(c.Origin.Hosts, host) {
-		// The prefix keeps a host from ever being taken for a resource's id.
-		if err := check(access.Ref{ID: "host:" + host, Name: host}, true); err != nil {
+		if err := check(access.Ref{ID: approval.HostPrefix + host, Name: host}, true); err != nil {
 			return nil, err
 		}
 	}

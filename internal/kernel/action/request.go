@@ -13,6 +13,8 @@ import (
 // Origin is where a call comes from. It is stored with a call that must wait.
 type Origin struct {
 	Authority access.Authority `json:"authority"`
+	// CredentialID is the session or token that the call came in with.
+	CredentialID string `json:"credential,omitempty"`
 	// RunID groups an agent's calls, for tracing and undoing.
 	RunID    string `json:"run,omitempty"`
 	BudgetID string `json:"budget,omitempty"`

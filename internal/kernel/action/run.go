@@ -1,14 +1,12 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
 	"time"
 
-	"atrium/internal/kernel/budget"
 	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/schema"
@@ -37,26 +35,15 @@ func safely(work func() error) (err error) {
 	return work()
 }
 
-// timed runs work within a time limit and the caller's budget, and charges
-// the budget for the time that it took.
+// timed runs work within a time limit, and on the clock of the caller's budget.
 func (p *Pipeline) timed(ctx context.Context, c *Call, limit time.Duration, work func(context.Context) error) error {
-	overtime := fault.New(fault.Unavailable, "%s took longer than its limit of %s and was stopped", c.execution.Action, limit)
-	if id := c.Origin.BudgetID; id != "" {
-		left, err := p.budgets.Left(ctx, id)
-		if err != nil {
-			return err
+	return p.budgets.Clock(ctx, c.Origin.BudgetID, func(ctx context.Context) error {
+		limited, stop := context.WithTimeout(ctx, limit)
+		defer stop()
+		err := work(limited)
+		if err != nil && limited.Err() != nil && ctx.Err() == nil {
+			return fault.New(fault.Unavailable, "%s took longer than its limit of %s and was stopped", c.execution.Action, limit)
 		}
-		if left.Time < limit {
-			limit = left.Time
-			overtime = fault.New(fault.BudgetExceeded, "%s was stopped because the goal's working time ran out", c.execution.Action)
-		}
-	}
-	began := time.Now()
-	limited, stop := context.WithTimeout(ctx, limit)
-	defer stop()
-	err := work(limited)
-	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		err = overtime
-	}
-	return cmp.Or(err, p.budgets.Settle(ctx, c.Origin.BudgetID, budget.Amount{}, budget.Amount{Time: time.Since(began)}))
+		return err
+	})
 }

@@ -1,6 +1,10 @@
 package action
 
-import "cmp"
+import (
+	"cmp"
+
+	"atrium/internal/kernel/access"
+)
 
 // None is the input or output of an action that has none.
 type None struct{}
@@ -8,6 +12,11 @@ type None struct{}
 // ByID is the input of an action that takes one id.
 type ByID struct {
 	ID string `json:"id" minLength:"1" maxLength:"200"`
+}
+
+// Holding is the [Spec.Needs] of an action that takes [ByID].
+func Holding(role access.Role) func(ByID) []Need {
+	return func(in ByID) []Need { return Needs(in.ID, role) }
 }
 
 // Created is the output of an action that makes one thing.

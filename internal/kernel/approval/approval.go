@@ -36,11 +36,12 @@ const (
 	Policy     Why = "policy"
 	Widens     Why = "widens"
 	Disclosure Why = "disclosure"
+	Requested  Why = "requested"
 )
 
 // Reason says why a person is asked.
 type Reason struct {
-	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure"`
+	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure,requested"`
 	Text string `json:"text"`
 
 	Sources     []access.Ref `json:"sources,omitempty" doc:"For a disclosure: what the content may come from."`

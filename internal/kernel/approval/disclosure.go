@@ -7,6 +7,10 @@ import (
 	"atrium/internal/kernel/store"
 )
 
+// HostPrefix marks a destination as an outside host, and keeps it from ever
+// being taken for a resource's id.
+const HostPrefix = "host:"
+
 // Consent is a person's standing answer that their agents may carry content
 // from one source to one destination, which is a resource or an outside host.
 type Consent struct {

@@ -5,6 +5,7 @@
 package budget
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -145,6 +146,25 @@ func (l *Ledger) Settle(ctx context.Context, id string, reserved, spent Amount) 
 		b.Used.V = b.Used.V.plus(reserved, -1).plus(spent, 1)
 		return nil
 	})
+}
+
+// Clock runs work for no longer than the working time that is left, and charges
+// the time that it took.
+func (l *Ledger) Clock(ctx context.Context, id string, work func(context.Context) error) error {
+	if id == "" {
+		return work(ctx)
+	}
+	left, err := l.Left(ctx, id)
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	limited, stop := context.WithTimeout(ctx, left.Time)
+	defer stop()
+	if err = work(limited); err != nil && limited.Err() != nil && ctx.Err() == nil {
+		err = fault.New(fault.BudgetExceeded, "the work was stopped because the budget of working time ran out")
+	}
+	return cmp.Or(err, l.Settle(ctx, id, Amount{}, Amount{Time: time.Since(began)}))
 }
 
 // Close refuses every later reservation, here and in the budgets below. Since

@@ -81,8 +81,7 @@ func (k *Kernel) add(p access.Principal) string {
 func (k *Kernel) Space(title string, owner access.Authority) string {
 	k.t.Helper()
 	id := ids.New("spc")
-	require.NoError(k.t, k.Access.AddResource(k.t.Context(), access.Resource{ID: id, Kind: "space", Title: title}))
-	k.Grant(id, owner.Chain[0], access.Owner)
+	require.NoError(k.t, k.Access.AddRoot(k.t.Context(), access.Resource{ID: id, Kind: "space", Title: title}, owner.Chain[0]))
 	return id
 }
 

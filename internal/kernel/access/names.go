@@ -1,0 +1,37 @@
+package access
+
+import "context"
+
+// Names looks up principals for one action's output, each only once. It keeps
+// the first error for [Names.Err], so that lookups fit in a struct literal.
+type Names struct {
+	lookUp func(id string) (Principal, error)
+	known  map[string]Ref
+	err    error
+}
+
+// Names starts a set of lookups.
+func (g *Graph) Names(ctx context.Context) *Names {
+	return &Names{known: map[string]Ref{}, lookUp: func(id string) (Principal, error) { return g.Principal(ctx, id) }}
+}
+
+// Ref names a principal.
+func (n *Names) Ref(id string) Ref {
+	if _, known := n.known[id]; !known && n.err == nil {
+		var p Principal
+		p, n.err = n.lookUp(id)
+		n.known[id] = p.Ref()
+	}
+	return n.known[id]
+}
+
+// Optional is [Names.Ref] for an id that may be empty.
+func (n *Names) Optional(id string) *Ref {
+	if id == "" {
+		return nil
+	}
+	return new(n.Ref(id))
+}
+
+// Err is the first error that a lookup met.
+func (n *Names) Err() error { return n.err }

@@ -1,0 +1,131 @@
+// Package account is how people get in: accounts, one-time links, passwords,
+// sessions and tokens.
+package account
+
+import (
+	"context"
+	"errors"
+	"net/mail"
+	"slices"
+	"strings"
+
+	"atrium/internal/kernel"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/ids"
+	"atrium/internal/kernel/store"
+)
+
+// Service keeps the accounts.
+type Service struct {
+	*kernel.Kernel
+	publicURL string
+	attempts  *throttle
+}
+
+// New returns the service. Links that it makes start with publicURL.
+func New(k *kernel.Kernel, publicURL string) *Service {
+	return &Service{Kernel: k, publicURL: publicURL, attempts: newThrottle()}
+}
+
+// Actions are the actions on people and tokens.
+func (s *Service) Actions() []*action.Action { return slices.Concat(s.userActions(), s.tokenActions()) }
+
+// Account is what a person has besides being a principal. It has their id.
+type Account struct {
+	ID           string
+	Email        string
+	PasswordHash string
+	// Joined is false while an invitation is all that they have.
+	Joined      bool
+	AssistantID string
+	SpaceID     string
+}
+
+// peopleLock serialises changes to who is in the organisation.
+const peopleLock = "account.people"
+
+// Account reads a person's account.
+func (s *Service) Account(ctx context.Context, person string) (Account, error) {
+	a, err := store.Get[Account](ctx, s.DB, "SELECT * FROM accounts WHERE id = ?", person)
+	if errors.Is(err, store.ErrNoRows) {
+		return a, fault.New(fault.NotFound, "there is no person with the id %q", person)
+	}
+	return a, err
+}
+
+func (s *Service) byEmail(ctx context.Context, email string) (Account, bool, error) {
+	return store.Find[Account](ctx, s.DB, "SELECT * FROM accounts WHERE email = ?", foldEmail(email))
+}
+
+func foldEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
+
+// create adds a person, with their assistant and their private space.
+func (s *Service) create(ctx context.Context, email, name string, role access.Standing) (Account, error) {
+	a := Account{ID: ids.New("usr"), Email: foldEmail(email), AssistantID: ids.New("agt"), SpaceID: ids.New("spc")}
+	if address, err := mail.ParseAddress(a.Email); err != nil || address.Address != a.Email {
+		return a, fault.New(fault.InvalidInput, "email: %q is not an email address", email)
+	}
+	const assistant = "Assistant"
+	for _, p := range []access.Principal{
+		{ID: a.ID, Kind: access.Person, Name: strings.TrimSpace(name), Role: role, Active: true},
+		{ID: a.AssistantID, Kind: access.Agent, Name: assistant, Active: true, Borrows: true},
+	} {
+		if err := s.Access.SavePrincipal(ctx, p); err != nil {
+			return a, err
+		}
+	}
+	for _, r := range []access.Resource{
+		{ID: a.AssistantID, Kind: "agent", Title: assistant, CreatedBy: a.ID},
+		{ID: a.SpaceID, Kind: "space", Title: "Personal", CreatedBy: a.ID},
+	} {
+		if err := s.Access.AddRoot(ctx, r, a.ID); err != nil {
+			return a, err
+		}
+	}
+	err := s.DB.Insert(ctx, "accounts", store.Row{"id": a.ID, "email": a.Email, "assistant_id": a.AssistantID, "space_id": a.SpaceID})
+	if err != nil {
+		return a, err
+	}
+	return a, s.Events.Publish(ctx, event.For(access.Everyone, "user.created", a.ID))
+}
+
+// changePerson edits a person's principal, and refuses to leave the
+// organisation without an admin who can sign in.
+func (s *Service) changePerson(ctx context.Context, id string, change func(*access.Principal)) error {
+	if err := s.DB.Lock(ctx, peopleLock); err != nil {
+		return err
+	}
+	p, err := s.Access.Principal(ctx, id)
+	if err != nil {
+		return err
+	}
+	wasAdmin := p.Role == access.Admin
+	change(&p)
+	if err := s.Access.SavePrincipal(ctx, p); err != nil {
+		return err
+	}
+	if wasAdmin && (p.Role != access.Admin || !p.Active) {
+		if left, err := s.anyAdmin(ctx, store.Expr("joined")); err != nil {
+			return err
+		} else if !left {
+			return fault.New(fault.Conflict, "%s is the last admin: make someone else an admin first", p.Name)
+		}
+	}
+	return s.Events.Publish(ctx, event.For(access.Everyone, "user.updated", id))
+}
+
+// anyAdmin reports whether some active admin's account meets a condition.
+func (s *Service) anyAdmin(ctx context.Context, condition store.SQL) (bool, error) {
+	admins, err := s.Access.Members(ctx, access.Admins)
+	if err != nil {
+		return false, err
+	}
+	people := make([]string, len(admins))
+	for i, admin := range admins {
+		people[i] = admin.ID
+	}
+	return s.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM accounts WHERE id IN (?) AND ?)", people, condition))
+}

@@ -1,0 +1,100 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"time"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/ids"
+	"atrium/internal/kernel/store"
+)
+
+// Kind is what a credential is good for.
+type Kind string
+
+// A session travels in a cookie and a token in a header; neither works as the
+// other. The two kinds of link are good only for choosing a password, once.
+const (
+	Session Kind = "session"
+	Token   Kind = "token"
+	Invite  Kind = "invite"
+	SetUp   Kind = "setup"
+)
+
+// SessionLife is how long a browser stays signed in.
+const SessionLife = 30 * 24 * time.Hour
+
+// A token has no life here, because it lasts until it is revoked.
+var lives = map[Kind]time.Duration{Session: SessionLife, Invite: 7 * 24 * time.Hour, SetUp: 24 * time.Hour}
+
+// credential is a secret that we handed out. Only its hash is kept.
+type credential struct {
+	ID        string
+	Kind      Kind
+	Hash      string
+	PersonID  string
+	AgentID   string
+	Name      string
+	CreatedAt store.Time
+	ExpiresAt store.Time
+}
+
+// hash can be a fast one, because secrets are long and random.
+func hash(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+func (s *Service) issue(ctx context.Context, c credential) (id, secret string, err error) {
+	id, secret = ids.New("tok"), "atr_"+strings.ToLower(rand.Text())
+	if life, ends := lives[c.Kind]; ends {
+		c.ExpiresAt = store.In(life)
+	}
+	return id, secret, s.DB.Write(ctx, func(ctx context.Context) error {
+		if err := s.DB.Exec(ctx, "DELETE FROM credentials WHERE person_id = ? AND expires_at < ?", c.PersonID, store.Now()); err != nil {
+			return err
+		}
+		return s.DB.Insert(ctx, "credentials", store.Row{
+			"id": id, "kind": c.Kind, "hash": hash(secret), "person_id": c.PersonID, "agent_id": c.AgentID,
+			"name": c.Name, "created_at": store.Now(), "expires_at": c.ExpiresAt,
+		})
+	})
+}
+
+func (s *Service) lookUp(ctx context.Context, secret string, kinds ...Kind) (credential, bool, error) {
+	return store.Find[credential](ctx, s.DB, "SELECT * FROM credentials WHERE hash = ? AND kind IN (?) AND (expires_at IS NULL OR expires_at > ?)",
+		hash(secret), store.List(kinds), store.Now())
+}
+
+// Authenticate turns a session or token into the origin of its calls.
+func (s *Service) Authenticate(ctx context.Context, kind Kind, secret string) (action.Origin, error) {
+	c, found, err := s.lookUp(ctx, secret, kind)
+	if err != nil {
+		return action.Origin{}, err
+	}
+	if !found {
+		return action.Origin{}, fault.New(fault.Unauthenticated, "this %s is unknown, expired or revoked", kind)
+	}
+	origin := action.Origin{Authority: access.As(c.PersonID), CredentialID: c.ID}
+	if c.AgentID != "" {
+		origin.Authority = origin.Authority.Through(c.AgentID)
+	}
+	return origin, nil
+}
+
+// CredentialName is the name that a token was given, or empty if it is gone.
+func (s *Service) CredentialName(ctx context.Context, id string) (string, error) {
+	name, _, err := store.Find[string](ctx, s.DB, "SELECT name FROM credentials WHERE id = ?", id)
+	return name, err
+}
+
+// SignOut ends a session.
+func (s *Service) SignOut(ctx context.Context, secret string) error {
+	return s.DB.Exec(ctx, "DELETE FROM credentials WHERE hash = ? AND kind = ?", hash(secret), Session)
+}

@@ -1,0 +1,59 @@
+package account
+
+import (
+	"context"
+	"strings"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// OperatorToken makes a token for a person, for whoever has the server's data
+// in hand. In an empty organisation it first makes that person its admin.
+func (s *Service) OperatorToken(ctx context.Context, email string) (string, error) {
+	return s.asOperator(ctx, email, func(ctx context.Context, a Account) (string, error) {
+		if err := s.DB.Exec(ctx, "UPDATE accounts SET joined = TRUE WHERE id = ?", a.ID); err != nil {
+			return "", err
+		}
+		return s.start(ctx, credential{Kind: Token, PersonID: a.ID, Name: "Made on the server"})
+	})
+}
+
+// OperatorLink makes a link by which a person chooses a new password.
+func (s *Service) OperatorLink(ctx context.Context, email string) (string, error) {
+	return s.asOperator(ctx, email, func(ctx context.Context, a Account) (string, error) { return s.inviteLink(ctx, a.ID) })
+}
+
+func (s *Service) asOperator(ctx context.Context, email string, issue func(context.Context, Account) (string, error)) (secret string, err error) {
+	err = s.DB.Write(ctx, func(ctx context.Context) error {
+		a, err := s.findOrFound(ctx, email)
+		if err != nil {
+			return err
+		}
+		if secret, err = issue(ctx, a); err != nil {
+			return err
+		}
+		return s.Events.Publish(ctx, event.For(a.ID, "token.created", a.ID))
+	})
+	return secret, err
+}
+
+// findOrFound finds a person or, if there is nobody yet, makes them the admin.
+func (s *Service) findOrFound(ctx context.Context, email string) (Account, error) {
+	if err := s.DB.Lock(ctx, peopleLock); err != nil {
+		return Account{}, err
+	}
+	a, found, err := s.byEmail(ctx, email)
+	if found || err != nil {
+		return a, err
+	}
+	if others, err := s.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM accounts)")); err != nil {
+		return a, err
+	} else if others {
+		return a, fault.New(fault.NotFound, "nobody has the email %s: an admin must invite them first", email)
+	}
+	name, _, _ := strings.Cut(email, "@")
+	return s.create(ctx, email, name, access.Admin)
+}

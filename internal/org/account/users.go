@@ -1,0 +1,191 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// User is a person as colleagues see them.
+type User struct {
+	ID     string          `json:"id"`
+	Email  string          `json:"email"`
+	Name   string          `json:"name"`
+	Role   access.Standing `json:"role" enum:"admin,member,guest"`
+	Active bool            `json:"active"`
+	Joined bool            `json:"joined" doc:"False until they have used their invitation."`
+}
+
+// Me is the caller.
+type Me struct {
+	User
+	Assistant string `json:"assistant" doc:"The id of their personal assistant."`
+	Space     string `json:"space" doc:"The id of their personal space."`
+	Agent     string `json:"agent,omitempty" doc:"The agent that is acting for them in this call."`
+}
+
+type invitation struct {
+	Email string          `json:"email" maxLength:"254"`
+	Name  string          `json:"name" maxLength:"100" pattern:"\\S"`
+	Role  access.Standing `json:"role,omitempty" enum:"admin,member,guest" doc:"The default is member. A guest sees only what is shared with them by name."`
+}
+
+type invited struct {
+	ID  string `json:"id"`
+	URL string `json:"url" format:"password" doc:"Works once, for seven days. It is shown only now."`
+}
+
+type userChange struct {
+	ID     string          `json:"id" maxLength:"200"`
+	Name   string          `json:"name,omitempty" maxLength:"100" pattern:"\\S"`
+	Role   access.Standing `json:"role,omitempty" enum:"admin,member,guest"`
+	Active *bool           `json:"active,omitempty" doc:"False ends their sessions and tokens, and stops all work done for them."`
+}
+
+type ownName struct {
+	Name string `json:"name" maxLength:"100" pattern:"\\S"`
+}
+
+type passwordChange struct {
+	Current  string `json:"current" format:"password" maxLength:"200"`
+	Password string `json:"password" format:"password" minLength:"10" maxLength:"200"`
+
+	hashed string
+}
+
+func (s *Service) userActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec[action.None, Me]{
+			ID: "user.me", Name: "Who am I", Keywords: "我 当前用户 账号",
+			Description: "Get the person who is asking: their id, name, email, role, assistant and personal space.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
+			Run: s.me,
+		}),
+		action.Define(action.Spec[action.Paging, action.List[User]]{
+			ID: "user.list", Name: "List people", Keywords: "members colleagues staff team 成员 同事 员工 人员",
+			Description: "List the people in the organisation, with their emails and roles.",
+			Effect:      action.Read, Level: action.System, Who: action.Members,
+			Run: s.list,
+		}),
+		action.Define(action.Spec[invitation, invited]{
+			ID: "user.invite", Name: "Invite a person", Keywords: "add member colleague onboard 邀请 添加 成员 同事",
+			Description: "Add a person and get a one-time link to send them. Inviting someone who has not joined yet gives a fresh link.",
+			Effect:      action.Write, Level: action.Business, Who: action.Admins, PeopleOnly: true,
+			Run: s.invite,
+		}),
+		action.Define(action.Spec[userChange, User]{
+			ID: "user.update", Name: "Change a person", Keywords: "deactivate offboard promote 停用 离职 角色 成员",
+			Description: "Change a person's name or role, or deactivate or reactivate them.",
+			Effect:      action.Write, Level: action.System, Who: action.Admins, PeopleOnly: true,
+			Run: s.update,
+		}),
+		action.Define(action.Spec[ownName, User]{
+			ID: "user.rename", Name: "Change my name", Keywords: "profile 改名 姓名",
+			Description: "Change your own display name.",
+			Effect:      action.Write, Level: action.System, Who: action.Anyone, PeopleOnly: true,
+			Run: func(ctx context.Context, c *action.Call, in ownName) (User, error) {
+				return s.update(ctx, c, userChange{ID: c.Asker.ID, Name: in.Name})
+			},
+		}),
+		action.Define(action.Spec[passwordChange, action.None]{
+			ID: "user.password.change", Name: "Change my password", Keywords: "修改 密码",
+			Description: "Change your own password, and sign your other browsers out.",
+			Effect:      action.Write, Level: action.System, Who: action.Anyone, PeopleOnly: true,
+			Prepare: s.checkAndHash,
+			Run: func(ctx context.Context, c *action.Call, in passwordChange) (action.None, error) {
+				return action.None{}, s.setPassword(ctx, c.Asker.ID, in.hashed, c.Origin.CredentialID)
+			},
+		}),
+	}
+}
+
+func (a Account) user(p access.Principal) User {
+	return User{ID: a.ID, Email: a.Email, Name: p.Name, Role: p.Role, Active: p.Active, Joined: a.Joined}
+}
+
+func (s *Service) user(ctx context.Context, id string) (User, error) {
+	a, err := s.Account(ctx, id)
+	if err != nil {
+		return User{}, err
+	}
+	p, err := s.Access.Principal(ctx, id)
+	return a.user(p), err
+}
+
+func (s *Service) me(ctx context.Context, c *action.Call, _ action.None) (Me, error) {
+	a, err := s.Account(ctx, c.Asker.ID)
+	return Me{User: a.user(c.Asker), Assistant: a.AssistantID, Space: a.SpaceID, Agent: c.AgentID()}, err
+}
+
+func (s *Service) list(ctx context.Context, _ *action.Call, in action.Paging) (action.List[User], error) {
+	accounts, err := store.All[Account](ctx, s.DB, "SELECT * FROM accounts WHERE id > ? ORDER BY id LIMIT ?", in.Cursor, in.Fetch())
+	if err != nil {
+		return action.List[User]{}, err
+	}
+	return action.PageOf(in, accounts, func(a Account) string { return a.ID }, func(a Account) (User, error) {
+		p, err := s.Access.Principal(ctx, a.ID)
+		return a.user(p), err
+	})
+}
+
+func (s *Service) invite(ctx context.Context, c *action.Call, in invitation) (invited, error) {
+	if err := s.DB.Lock(ctx, peopleLock); err != nil {
+		return invited{}, err
+	}
+	a, known, err := s.byEmail(ctx, in.Email)
+	switch {
+	case err != nil:
+	case a.Joined:
+		// A link to an account that is in use would let an admin walk into it.
+		err = fault.New(fault.Conflict, "%s has already joined", a.Email)
+	case known:
+		_, err = s.update(ctx, c, userChange{ID: a.ID, Name: in.Name, Role: in.Role, Active: new(true)})
+	default:
+		a, err = s.create(ctx, in.Email, in.Name, cmp.Or(in.Role, access.Member))
+	}
+	if err != nil {
+		return invited{}, err
+	}
+	url, err := s.inviteLink(ctx, a.ID)
+	return invited{a.ID, url}, err
+}
+
+func (s *Service) update(ctx context.Context, _ *action.Call, in userChange) (User, error) {
+	if _, err := s.Account(ctx, in.ID); err != nil {
+		return User{}, err
+	}
+	err := s.changePerson(ctx, in.ID, func(p *access.Principal) {
+		p.Name, p.Role = cmp.Or(strings.TrimSpace(in.Name), p.Name), cmp.Or(in.Role, p.Role)
+		p.Active = *cmp.Or(in.Active, &p.Active)
+	})
+	if err != nil {
+		return User{}, err
+	}
+	if in.Active != nil && !*in.Active {
+		if err := s.DB.Exec(ctx, "DELETE FROM credentials WHERE person_id = ?", in.ID); err != nil {
+			return User{}, err
+		}
+	}
+	return s.user(ctx, in.ID)
+}
+
+func (s *Service) checkAndHash(ctx context.Context, c *action.Call, in *passwordChange) error {
+	a, err := s.Account(ctx, c.Asker.ID)
+	if err != nil {
+		return err
+	}
+	err = s.checkPassword(a, in.Current, c.Origin.CredentialID)
+	if fault.Is(err, fault.Unauthenticated) {
+		return fault.New(fault.InvalidInput, "current: that is not your present password")
+	}
+	if err != nil {
+		return err
+	}
+	in.hashed, err = hashPassword(in.Password)
+	return err
+}

@@ -1,0 +1,134 @@
+package oversight
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"unicode/utf8"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// auditEntry is an execution without its content.
+type auditEntry struct {
+	ID         string        `json:"id"`
+	Capability string        `json:"capability"`
+	Effect     action.Effect `json:"effect,omitempty" enum:"read,write,external"`
+	Person     access.Ref    `json:"person" doc:"Who it was done for."`
+	Agent      *access.Ref   `json:"agent,omitempty" doc:"The agent that did it, if the person did not."`
+	Chain      []access.Ref  `json:"chain" doc:"The person, then each agent that acted for the one before."`
+	Status     action.Status `json:"status" enum:"waiting,pending,running,completed,failed,cancelled,unknown"`
+	ErrorCode  fault.Code    `json:"errorCode,omitempty"`
+	RunID      string        `json:"runId,omitempty"`
+	TaskID     string        `json:"taskId,omitempty"`
+	CreatedAt  store.Time    `json:"createdAt"`
+	FinishedAt store.Time    `json:"finishedAt,omitzero"`
+}
+
+type execution struct {
+	auditEntry
+	Input  json.RawMessage `json:"input,omitempty"`
+	Output json.RawMessage `json:"output,omitempty"`
+	Error  *fault.Error    `json:"error,omitempty"`
+}
+
+type auditQuery struct {
+	Person     string `json:"person,omitempty" maxLength:"200"`
+	Agent      string `json:"agent,omitempty" maxLength:"200"`
+	Capability string `json:"capability,omitempty" maxLength:"200"`
+	Run        string `json:"run,omitempty" maxLength:"200"`
+	action.Paging
+}
+
+type reading struct {
+	Handle string `json:"handle" maxLength:"200" doc:"The handle that came with the excerpt."`
+	Offset int    `json:"offset,omitempty" minimum:"0" doc:"The next of the part before."`
+	Length int    `json:"length,omitempty" minimum:"100" maximum:"16000" doc:"In bytes. The default is 8000."`
+}
+
+type part struct {
+	Text  string `json:"text" doc:"A stretch of the result's JSON."`
+	Bytes int    `json:"bytes" doc:"The size of the whole result."`
+	Next  int    `json:"next,omitempty" doc:"The offset of the next part, if there is one."`
+}
+
+func (o oversight) executionActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec[action.ByID, execution]{
+			ID: "execution.get", Name: "Read an execution", Keywords: "record 执行 记录",
+			Description: "Read the record of one call that was made for you: who made it, its input and its result.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
+			Run: o.getExecution,
+		}),
+		action.Define(action.Spec[reading, part]{
+			ID: "result.read", Name: "Read more of a result", Keywords: "handle excerpt 结果 继续 读取",
+			Description: "Read the next part of a result that was too large to show whole.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
+			Run: o.readResult,
+		}),
+		action.Define(action.Spec[auditQuery, action.List[auditEntry]]{
+			ID: "audit.list", Name: "Read the audit log", Keywords: "history who did 审计 日志 操作记录",
+			Description: "List who did what for whom, newest first. It holds no inputs or results.",
+			Effect:      action.Read, Level: action.System, Who: action.Admins, PeopleOnly: true,
+			Run: o.audit,
+		}),
+	}
+}
+
+func entryFor(e action.Execution, names *access.Names) (auditEntry, error) {
+	entry := auditEntry{
+		ID: e.ID, Capability: e.Action, Effect: e.Effect, Person: names.Ref(e.AskerID), Agent: names.Optional(e.AgentID),
+		Status: e.Status, RunID: e.RunID, TaskID: e.TaskID, CreatedAt: e.CreatedAt, FinishedAt: e.FinishedAt,
+	}
+	for id := range strings.FieldsSeq(e.Chain) {
+		entry.Chain = append(entry.Chain, names.Ref(id))
+	}
+	if e.Error.V != nil {
+		entry.ErrorCode = e.Error.V.Code
+	}
+	return entry, names.Err()
+}
+
+func (o oversight) getExecution(ctx context.Context, c *action.Call, in action.ByID) (execution, error) {
+	e, err := o.Actions.Inspect(ctx, c, in.ID)
+	if err != nil {
+		return execution{}, err
+	}
+	entry, err := entryFor(*e, o.Access.Names(ctx))
+	return execution{entry, e.Input.V, e.Output.V, e.Error.V}, err
+}
+
+func (o oversight) readResult(ctx context.Context, c *action.Call, in reading) (part, error) {
+	e, err := o.Actions.Inspect(ctx, c, in.Handle)
+	if err != nil {
+		return part{}, err
+	}
+	whole := e.Output.V
+	if in.Offset >= len(whole) {
+		return part{}, fault.New(fault.InvalidInput, "offset: the result has only %d bytes", len(whole))
+	}
+	boundary := func(at int) int {
+		for at < len(whole) && !utf8.RuneStart(whole[at]) {
+			at--
+		}
+		return min(at, len(whole))
+	}
+	end := boundary(in.Offset + cmp.Or(in.Length, 8000))
+	return part{Text: string(whole[boundary(in.Offset):end]), Bytes: len(whole), Next: end % len(whole)}, nil
+}
+
+func (o oversight) audit(ctx context.Context, _ *action.Call, in auditQuery) (action.List[auditEntry], error) {
+	records, err := o.Actions.Audit(ctx, action.AuditFilter{
+		Person: in.Person, Agent: in.Agent, Action: in.Capability, Run: in.Run, Before: in.Cursor, Limit: in.Fetch(),
+	})
+	if err != nil {
+		return action.List[auditEntry]{}, err
+	}
+	names := o.Access.Names(ctx)
+	return action.PageOf(in.Paging, records, func(e action.Execution) string { return e.ID },
+		func(e action.Execution) (auditEntry, error) { return entryFor(e, names) })
+}

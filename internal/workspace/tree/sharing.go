@@ -1,0 +1,163 @@
+package tree
+
+import (
+	"context"
+	"slices"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+)
+
+// Agents are shared in the same way: a viewer may use one, and an editor change it.
+var shareable = slices.Concat(kinds, []string{"agent"})
+
+type target struct {
+	Resource string `json:"resource" maxLength:"200" doc:"The id of a space, page or agent."`
+}
+
+type share struct {
+	target
+	Principal string `json:"principal" maxLength:"200" doc:"The id of a person, agent or group. All members are the group everyone."`
+}
+
+type grant struct {
+	share
+	Role access.Role `json:"role" enum:"viewer,commenter,editor,owner"`
+}
+
+type inheritance struct {
+	target
+	Inherit bool `json:"inherit" doc:"False makes it private to those who have a role on it directly, you among them."`
+}
+
+func (t *Tree) sharingActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec[grant, action.None]{
+			ID: "access.grant", Name: "Share", Keywords: "give permission invite 分享 共享 授权 权限",
+			Description: "Give a person, agent or group a role on a space or page, and on everything inside it.",
+			Effect:      action.Write, Level: action.Business, Who: action.Members,
+			Needs:  func(in grant) []action.Need { return action.Needs(in.Resource, access.Owner) },
+			Widens: func(grant) bool { return true },
+			Run:    t.grant,
+		}),
+		action.Define(action.Spec[share, action.None]{
+			ID: "access.revoke", Name: "Stop sharing", Keywords: "remove permission unshare 取消 共享 撤销 权限",
+			Description: "Take away the role that a person, agent or group was given on a space or page.",
+			Effect:      action.Write, Level: action.Business, Who: action.Members,
+			Needs: func(in share) []action.Need { return action.Needs(in.Resource, access.Owner) },
+			Run:   t.revoke,
+		}),
+		action.Define(action.Spec[inheritance, action.None]{
+			ID: "access.inherit", Name: "Stop or resume inheriting access", Keywords: "restrict private 继承 私有 权限",
+			Description: "Choose whether those who have a role on a page's parent also have it on the page.",
+			Effect:      action.Write, Level: action.System, Who: action.Members, PeopleOnly: true,
+			Needs: func(in inheritance) []action.Need { return action.Needs(in.Resource, access.Owner) },
+			Run:   t.inherit,
+		}),
+		action.Define(action.Spec[target, action.List[access.Grant]]{
+			ID: "access.list", Name: "See who has access", Keywords: "permissions shared with 权限 谁 可见",
+			Description: "List who has which role on a space or page, and where each role was given.",
+			Effect:      action.Read, Level: action.System, Who: action.Members,
+			Needs: func(in target) []action.Need { return action.Needs(in.Resource, access.Viewer) },
+			Run: func(ctx context.Context, _ *action.Call, in target) (action.List[access.Grant], error) {
+				grants, err := t.Access.Grants(ctx, in.Resource)
+				return action.List[access.Grant]{Items: grants}, err
+			},
+		}),
+	}
+}
+
+const grantChanged = "access.changed"
+
+type grantChange struct {
+	Principal     string
+	Before, After access.Role
+}
+
+func (t *Tree) grant(ctx context.Context, c *action.Call, in grant) (action.None, error) {
+	p, err := t.Access.Principal(ctx, in.Principal)
+	if err != nil {
+		return action.None{}, err
+	}
+	if p.Borrows {
+		return action.None{}, fault.New(fault.InvalidInput, "principal: %s works with its asker's access and holds none of its own", p.Name)
+	}
+	return action.None{}, t.change(ctx, c, in.share, in.Role)
+}
+
+func (t *Tree) revoke(ctx context.Context, c *action.Call, in share) (action.None, error) {
+	p, err := t.Access.Principal(ctx, in.Principal)
+	if err != nil {
+		return action.None{}, err
+	}
+	grants, err := t.Access.Grants(ctx, in.Resource)
+	if err != nil {
+		return action.None{}, err
+	}
+	grants = slices.DeleteFunc(grants, func(g access.Grant) bool { return g.Principal.ID != p.ID })
+	direct := slices.ContainsFunc(grants, func(g access.Grant) bool { return g.On == in.Resource })
+	if len(grants) > 0 && !direct {
+		// Answering "done" would leave the caller believing that they are shut out.
+		return action.None{}, fault.New(fault.Conflict,
+			"%s has a role here through %s: revoke it there, or stop inheriting with access.inherit", p.Name, grants[0].On)
+	}
+	return action.None{}, t.change(ctx, c, in, access.NoRole)
+}
+
+func (t *Tree) change(ctx context.Context, c *action.Call, s share, role access.Role) error {
+	if _, err := t.Access.ResourceOf(ctx, s.Resource, shareable...); err != nil {
+		return err
+	}
+	before, err := t.setGrant(ctx, s.Resource, s.Principal, role)
+	if err != nil || before == role {
+		return err
+	}
+	return c.Journal(ctx, grantChanged, s.Resource, grantChange{s.Principal, before, role})
+}
+
+func (t *Tree) setGrant(ctx context.Context, resource, principal string, role access.Role) (before access.Role, err error) {
+	if before, err = t.Access.SetGrant(ctx, resource, principal, role); err != nil || before == role {
+		return before, err
+	}
+	if owned, err := t.Access.HasOwner(ctx, resource); err != nil {
+		return before, err
+	} else if !owned {
+		return before, fault.New(fault.Conflict, "that would leave it with no owner: make someone else an owner first")
+	}
+	// The principal is told too, because they may just have lost sight of it.
+	changed := event.On(resource, grantChanged)
+	changed.PrincipalID = principal
+	return before, t.Events.Publish(ctx, changed)
+}
+
+func (t *Tree) revertGrant(ctx context.Context, c *action.Call, resource string, change grantChange) error {
+	if err := t.Access.Require(ctx, c.Caller, resource, access.Owner); err != nil {
+		return err
+	}
+	found, err := t.setGrant(ctx, resource, change.Principal, change.Before)
+	if err == nil && found != change.After {
+		return fault.New(fault.Conflict, "this role has been changed again since")
+	}
+	return err
+}
+
+func (t *Tree) inherit(ctx context.Context, c *action.Call, in inheritance) (action.None, error) {
+	r, err := t.Access.ResourceOf(ctx, in.Resource, kinds...)
+	if err != nil {
+		return action.None{}, err
+	}
+	if r.ParentID == "" {
+		return action.None{}, fault.New(fault.InvalidInput, "resource: a space has nothing to inherit from")
+	}
+	if !in.Inherit {
+		if _, err := t.Access.SetGrant(ctx, r.ID, c.Asker.ID, access.Owner); err != nil {
+			return action.None{}, err
+		}
+	}
+	if err := t.Access.SetInherits(ctx, r.ID, in.Inherit); err != nil {
+		return action.None{}, err
+	}
+	return action.None{}, t.Events.Publish(ctx, event.On(r.ID, grantChanged))
+}
