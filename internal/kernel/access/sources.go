@@ -54,7 +54,7 @@ func (g *Graph) Expand(ctx context.Context, sets ...SetID) (Sources, error) {
 	if !slices.ContainsFunc(sets, func(set SetID) bool { return set != "" }) {
 		return nil, nil
 	}
-	all, err := store.All[string](ctx, g.db, "SELECT resource_id FROM source_sets WHERE set_id IN (?)", store.List(sets))
+	all, err := store.All[string](ctx, g.db, "SELECT DISTINCT resource_id FROM source_sets WHERE set_id IN (?)", store.List(sets))
 	return Sources(nil).With(all...), err
 }
 
@@ -73,6 +73,18 @@ func (g *Graph) CanSee(ctx context.Context, c Caller, set SetID) (bool, error) {
 		return true, nil
 	}
 	return g.db.Holds(ctx, c.canSee(store.Expr("?", set)))
+}
+
+// Readable is those of the sources that the caller can read.
+func (g *Graph) Readable(ctx context.Context, c Caller, s Sources) (readable Sources, err error) {
+	for chunk := range slices.Chunk(s, 1000) {
+		some, err := store.All[string](ctx, g.db, "SELECT id FROM resources r WHERE id IN (?) AND ?", []string(chunk), c.Can("r.id", Viewer))
+		if err != nil {
+			return nil, err
+		}
+		readable = readable.With(some...)
+	}
+	return readable, nil
 }
 
 // Outsiders lists the people who can read place but not source: those who

@@ -161,5 +161,19 @@ func (p *Pipeline) Audit(ctx context.Context, f AuditFilter) ([]Execution, error
 	), f.Limit)
 }
 
+// RunExecutions lists the records of one run, oldest first.
+func (p *Pipeline) RunExecutions(ctx context.Context, run string) ([]Execution, error) {
+	return store.All[Execution](ctx, p.db, "SELECT * FROM executions WHERE ? ORDER BY id", ofRun(run))
+}
+
+// RunSources is everything that the calls of one run have read.
+func (p *Pipeline) RunSources(ctx context.Context, run string) (access.Sources, error) {
+	sets, err := store.All[access.SetID](ctx, p.db, "SELECT DISTINCT sources FROM executions WHERE ?", ofRun(run))
+	if err != nil {
+		return nil, err
+	}
+	return p.graph.Expand(ctx, sets...)
+}
+
 // ofRun repeats the condition of the partial indexes, or SQLite would not use them.
 func ofRun(run string) store.SQL { return store.Expr("run_id = ? AND run_id <> ''", run) }

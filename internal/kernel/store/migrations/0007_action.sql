@@ -20,7 +20,7 @@ CREATE TABLE executions (
     finished_at     BIGINT
 );
 CREATE UNIQUE INDEX executions_by_key ON executions (chain, idempotency_key) WHERE idempotency_key <> '';
-CREATE INDEX executions_by_run ON executions (run_id) WHERE run_id <> '';
+CREATE INDEX executions_by_run ON executions (run_id, sources) WHERE run_id <> '';
 CREATE INDEX executions_by_task ON executions (task_id) WHERE task_id <> '';
 
 CREATE TABLE journal (

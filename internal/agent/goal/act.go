@@ -1,0 +1,164 @@
+package goal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"atrium/internal/agent/prompt"
+	"atrium/internal/capability"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+)
+
+// act starts every step that is ready, side by side. When all that is left is
+// to wait, it says what for and reports that the turn is over.
+func (l *loop) act(ctx context.Context) (bool, error) {
+	if s := l.steps.open().find(func(s *step) bool { return s.Type == thought }); s != nil {
+		s.fail(fault.New(fault.Unavailable, "the server restarted during this call to the model, so it is made again"))
+		return true, l.commit(ctx, l.run.State, s)
+	}
+	moved, err := l.movePlans(ctx)
+	if err != nil {
+		return false, err
+	}
+	if len(moved) > 0 {
+		return true, l.commit(ctx, Executing, moved...)
+	}
+	ready := l.steps.where(func(s *step) bool { return s.Status == action.Pending && s.Planned == nil })
+	if len(ready) == 0 {
+		return false, l.wait(ctx)
+	}
+	var calls errgroup.Group
+	for _, s := range ready {
+		calls.Go(func() error {
+			if err := l.call(ctx, s); err != nil {
+				return err
+			}
+			return l.turn.Write(ctx, func(ctx context.Context) error { return l.saveSteps(ctx, l.run, steps{s}) })
+		})
+	}
+	if err := calls.Wait(); err != nil {
+		return false, err
+	}
+	return true, nil
+}
+
+func (l *loop) wait(ctx context.Context) error {
+	waiting := l.steps.where(func(s *step) bool { return s.Status == action.Waiting })
+	switch {
+	case len(waiting) == 0:
+		return l.commit(ctx, Observing)
+	case slices.ContainsFunc(waiting, (*step).asks):
+		return l.pause(ctx, Waiting, forAnswer)
+	default:
+		return l.pause(ctx, Waiting, forApproval)
+	}
+}
+
+// call sends one step through the pipeline. The step's id is the idempotency
+// key, so a call that a crash cut short is found again rather than made twice.
+func (l *loop) call(ctx context.Context, s *step) error {
+	sources, err := l.Access.Expand(ctx, s.Sources)
+	if err != nil {
+		return err
+	}
+	request := action.Request{
+		Origin: action.Origin{Authority: l.run.Authority.V, RunID: l.run.ID, Hosts: l.run.Hosts.V, Notify: l.run.actor()},
+		Input:  s.Input, Key: s.ID, Sources: sources,
+	}
+	switch s.Tool {
+	case prompt.Search.Name:
+		request.Action = "capability.search"
+	case prompt.Describe.Name:
+		request.Action = "capability.get"
+	default:
+		request.Action, request.BudgetID = s.CapabilityID, l.run.BudgetID
+	}
+	result := l.Kernel.Actions.Invoke(ctx, request)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return l.absorb(ctx, s, result)
+}
+
+// observe reads the news of a call that had to wait.
+func (l *loop) observe(ctx context.Context, notice action.Notice) error {
+	s := l.steps.byID(notice.Key)
+	if s == nil || s.done() {
+		return nil
+	}
+	result, err := l.Kernel.Actions.Outcome(ctx, l.run.Authority.V, notice.ExecutionID)
+	if err != nil {
+		return err
+	}
+	if err := l.absorb(ctx, s, result); err != nil {
+		return err
+	}
+	return l.saveSteps(ctx, l.run, steps{s})
+}
+
+// absorb copies a result into its step, and words it for the model.
+func (l *loop) absorb(ctx context.Context, s *step, result action.Result) (err error) {
+	s.ExecutionID, s.TaskID = result.ExecutionID, result.TaskID
+	s.ApprovalID = cmp.Or(result.ApprovalID, s.ApprovalID)
+	if len(result.Sources) > 0 {
+		if s.Sources, err = l.Access.Intern(ctx, result.Sources); err != nil {
+			return err
+		}
+	}
+	switch result.Status {
+	case action.Waiting:
+		s.Status = action.Waiting
+	case action.Pending, action.Running:
+		s.Status = action.Running
+	case action.Completed:
+		s.setOutput(result.Data)
+		s.end(action.Completed)
+		s.Told, err = s.word(result.Data)
+	default:
+		s.fail(result.Error)
+		s.Status = result.Status
+		s.Told += l.hint(ctx, s)
+	}
+	return err
+}
+
+func (s *step) word(output json.RawMessage) (string, error) {
+	switch {
+	case s.Tool == prompt.Search.Name:
+		var found action.List[capability.Summary]
+		err := json.Unmarshal(output, &found)
+		return prompt.List(found.Items), err
+	case s.Tool == prompt.Describe.Name:
+		var detail capability.Detail
+		err := json.Unmarshal(output, &detail)
+		return prompt.Describing(detail), err
+	case s.CapabilityID == "result.read":
+		return prompt.Data(string(output)), nil // It is a page of a result already.
+	default:
+		return prompt.Result(output, s.ExecutionID), nil
+	}
+}
+
+// hint gives the model what it needs to mend a failed call in one step.
+func (l *loop) hint(ctx context.Context, s *step) string {
+	caller, err := l.Access.Resolve(ctx, l.run.Authority.V)
+	if err != nil || s.Tool != prompt.Call.Name {
+		return ""
+	}
+	detail, err := l.catalog.Get(ctx, caller, s.CapabilityID)
+	switch {
+	case err != nil:
+		return ""
+	case detail.Type == capability.Skill:
+		return "\nThat is a skill, not an action. " + prompt.Skill(detail)
+	case s.Error.Code == fault.InvalidInput:
+		return "\nIts input schema: " + string(detail.InputSchema)
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,233 @@
+package goal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"atrium/internal/agent/profile"
+	"atrium/internal/agent/prompt"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/budget"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/ids"
+	"atrium/internal/kernel/store"
+)
+
+// Request is a new goal.
+type Request struct {
+	Description string         `json:"description" maxLength:"20000" pattern:"\\S" doc:"What you want done, in your own words."`
+	Agent       string         `json:"agent,omitempty" maxLength:"200" doc:"An agent's id. The default is the General agent."`
+	Budget      profile.Budget `json:"budget,omitzero" doc:"It cannot exceed a limit that is set on the agent."`
+}
+
+// Goal is what was asked, and how it stands.
+type Goal struct {
+	ID          string     `json:"id"`
+	Status      State      `json:"status" enum:"pending,planning,executing,waiting,completed,failed,cancelled"`
+	RunID       string     `json:"runId"`
+	Description string     `json:"description"`
+	Agent       access.Ref `json:"agent"`
+	Asker       access.Ref `json:"asker"`
+	External    bool       `json:"external,omitempty" doc:"It is no goal as such, but the calls that a program made with an agent token."`
+
+	WaitingFor string       `json:"waitingFor,omitempty" enum:"approval,answer,credit"`
+	Question   *Question    `json:"question,omitempty"`
+	Report     string       `json:"report,omitempty" doc:"In Markdown."`
+	Error      *fault.Error `json:"error,omitempty"`
+	Hidden     bool         `json:"hidden,omitempty" doc:"Some of it rests on what you cannot read, and is left out."`
+
+	Cost        Cost       `json:"cost"`
+	CreatedAt   store.Time `json:"createdAt"`
+	CompletedAt store.Time `json:"completedAt,omitzero"`
+}
+
+// Question is what a waiting run asks.
+type Question struct {
+	Step    string   `json:"step"`
+	Text    string   `json:"text"`
+	Options []string `json:"options"`
+}
+
+type goalQuery struct {
+	Agent string `json:"agent,omitempty" maxLength:"200"`
+	action.Paging
+}
+
+// onlyForTheAsker keeps a run from answering its own questions, or another's.
+var onlyForTheAsker = access.Limits{Deny: []string{"goal.answer", "goal.resume"}}
+
+func (rt *Runtime) goalActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec[Request, Goal]{
+			ID: "goal.create", Name: "Give an agent a goal", Keywords: "delegate 委派 目标 智能体",
+			Description: "Start an agent on a goal in the background. A goal that an agent starts shares that agent's limits and budget.",
+			Effect:      action.Write, Level: action.System, Who: action.Members, Basic: true,
+			Run: rt.create,
+		}),
+		action.Define(action.Spec[action.ByID, Goal]{
+			ID: "goal.get", Name: "Check a goal", Keywords: "目标 状态",
+			Description: "Get a goal's status, and its report once it has one.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
+			Run: func(ctx context.Context, c *action.Call, in action.ByID) (Goal, error) {
+				r, err := rt.readRun(ctx, c, in.ID)
+				if err != nil {
+					return Goal{}, err
+				}
+				return rt.show(ctx, c, r)
+			},
+		}),
+		action.Define(action.Spec[goalQuery, action.List[Goal]]{
+			ID: "goal.list", Name: "List my goals", Keywords: "history 目标 历史",
+			Description: "List your goals, newest first, without their reports.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
+			Run: rt.list,
+		}),
+	}
+}
+
+func (rt *Runtime) create(ctx context.Context, c *action.Call, in Request) (Goal, error) {
+	if in.Agent != "" && in.Agent != c.AgentID() {
+		// Not among the action's Needs, where choosing an agent would count as reading it.
+		if err := rt.Access.Require(ctx, c.Caller, in.Agent, access.Viewer); err != nil {
+			return Goal{}, err
+		}
+	}
+	agent, err := rt.profiles.Get(ctx, cmp.Or(in.Agent, c.AgentID(), profile.General))
+	if err != nil {
+		return Goal{}, err
+	}
+	authority := c.Authority.Through(agent.ID)
+	if c.Origin.BudgetID == "" {
+		authority.Limits = append(authority.Limits, onlyForTheAsker)
+	}
+	if _, err := rt.Access.Resolve(ctx, authority); err != nil {
+		return Goal{}, err
+	}
+	r := &run{
+		ID: ids.New("run"), GoalID: ids.New("gol"), ParentID: c.Origin.RunID, Description: in.Description,
+		AskerID: c.Asker.ID, AgentID: agent.ID, Authority: store.AsJSON(authority),
+		Hosts: store.AsJSON(namedHosts(c, in.Description)), State: Pending, Listed: true, CreatedAt: store.Now(),
+	}
+	if r.AskedFrom, err = rt.Access.Intern(ctx, c.Sources()); err != nil {
+		return Goal{}, err
+	}
+	if r.BudgetID, err = rt.Budgets.Open(ctx, c.Origin.BudgetID, allowance(c, in.Budget, agent.Budget)); err != nil {
+		return Goal{}, err
+	}
+	if err := rt.addRun(ctx, c.Caller, r); err != nil {
+		return Goal{}, err
+	}
+	if err := rt.Tasks.Wake(ctx, r.actor()); err != nil {
+		return Goal{}, err
+	}
+	return rt.show(ctx, c, r)
+}
+
+// namedHosts trusts the hosts in a text only if no reading can have put them
+// there, and no model of ours wrote it.
+func namedHosts(c *action.Call, text string) []string {
+	if len(c.Sources()) > 0 || c.Origin.BudgetID != "" {
+		return c.Origin.Hosts
+	}
+	return action.HostsIn(text)
+}
+
+// allowance is what a goal may spend. The agent's limits are ceilings, and only
+// a person may ask for more than the defaults.
+func allowance(c *action.Call, asked, agent profile.Budget) budget.Amount {
+	wanted := asked.Or(agent).Or(profile.DefaultBudget)
+	ceiling := agent.Or(profile.DefaultBudget)
+	if c.IsPerson() {
+		ceiling = agent.Or(wanted)
+	}
+	return budget.Least(wanted.Amount(), ceiling.Amount())
+}
+
+// ownRun finds a run by its own id or its goal's, for one of those who asked for it.
+func (rt *Runtime) ownRun(ctx context.Context, c *action.Call, id string) (*run, error) {
+	r, err := rt.run(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	err = rt.Access.Require(ctx, c.Caller, r.GoalID, access.Owner)
+	if fault.Is(err, fault.NotFound) {
+		err = access.Missing(id)
+	}
+	return r, err
+}
+
+// readRun is ownRun for a caller who will be shown what was said in it.
+func (rt *Runtime) readRun(ctx context.Context, c *action.Call, id string) (*run, error) {
+	r, err := rt.ownRun(ctx, c, id)
+	if err == nil {
+		noteRead(c, r)
+	}
+	return r, err
+}
+
+// noteRead makes a goal a source, except for the run that set it.
+func noteRead(c *action.Call, r *run) {
+	if r.ParentID != c.Origin.RunID && r.ID != c.Origin.RunID {
+		c.Read(r.GoalID)
+	}
+}
+
+func (rt *Runtime) list(ctx context.Context, c *action.Call, in goalQuery) (action.List[Goal], error) {
+	runs, err := store.All[*run](ctx, rt.DB, "SELECT * FROM runs r WHERE ? ORDER BY goal_id DESC LIMIT ?", store.And(
+		store.Expr("asker_id = ? AND listed", c.Asker.ID),
+		store.When(in.Agent != "", "agent_id = ?", in.Agent),
+		store.When(in.Cursor != "", "goal_id < ?", in.Cursor),
+		c.Can("r.goal_id", access.Owner),
+	), in.Fetch())
+	if err != nil {
+		return action.List[Goal]{}, err
+	}
+	return action.PageOf(in.Paging, runs, func(r *run) string { return r.GoalID }, func(r *run) (Goal, error) {
+		noteRead(c, r)
+		r.Report = ""
+		return rt.show(ctx, c, r)
+	})
+}
+
+func (rt *Runtime) show(ctx context.Context, c *action.Call, r *run) (Goal, error) {
+	names := rt.Access.Names(ctx)
+	g := Goal{
+		ID: r.GoalID, Status: r.State.ofGoal(), RunID: r.ID, Agent: names.Ref(r.AgentID), Asker: names.Ref(r.AskerID),
+		External: r.CredentialID != "", WaitingFor: r.WaitingFor, CreatedAt: r.CreatedAt, CompletedAt: r.CompletedAt,
+	}
+	spent, err := rt.spending(ctx, store.Expr("r.id = ?", r.ID))
+	if err = cmp.Or(err, names.Err()); err != nil {
+		return g, err
+	}
+	g.Cost = spent.cost()
+
+	reveal := func(sources access.SetID, fill func()) error {
+		visible, err := c.ReadDerived(ctx, sources)
+		if visible {
+			fill()
+		}
+		g.Hidden = g.Hidden || !visible
+		return err
+	}
+	if err := reveal(r.AskedFrom, func() { g.Description = r.Description }); err != nil {
+		return g, err
+	}
+	if r.WaitingFor != forAnswer {
+		return g, reveal(r.Sources, func() { g.Report, g.Error = r.Report, r.Error.V })
+	}
+	all, err := rt.steps(ctx, r.ID)
+	s := all.find((*step).asks)
+	if err != nil || s == nil {
+		return g, err
+	}
+	var asked prompt.AskArguments
+	if err := json.Unmarshal(s.Input, &asked); err != nil {
+		return g, err
+	}
+	return g, reveal(s.Sources, func() { g.Question = &Question{s.ID, asked.Question, asked.Options} })
+}
+
+// asks reports whether the step is a question that has no answer yet.
+func (s *step) asks() bool { return s.Tool == prompt.Ask.Name && s.Status == action.Waiting }

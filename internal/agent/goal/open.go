@@ -1,0 +1,103 @@
+package goal
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"atrium/internal/agent/prompt"
+	"atrium/internal/capability"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/workspace/tree"
+)
+
+const (
+	// openingSize is how many capabilities a run is shown before it searches.
+	openingSize = 6
+	// skillFit is how close to the best match a skill must be to be loaded.
+	skillFit = 0.6
+)
+
+// discovery is the output of a run's first step.
+type discovery struct {
+	Skill        string               `json:"skill,omitempty"`
+	Capabilities []capability.Summary `json:"capabilities"`
+}
+
+// open writes the run's first message: the goal, with the best few capabilities
+// for it, so that common work needs no search.
+func (l *loop) open(ctx context.Context) error {
+	caller, err := l.Access.Resolve(ctx, l.run.Authority.V)
+	if err != nil {
+		return err
+	}
+	opening := prompt.Opening{Goal: l.run.Description, Asker: caller.Asker.Name, Today: time.Now()}
+	opening.Skill, opening.Capabilities = l.shortlist(ctx, caller)
+	if opening.Home, opening.Places, err = l.places(ctx, caller); err != nil {
+		return err
+	}
+
+	found := discovery{Capabilities: opening.Capabilities}
+	summary := fmt.Sprintf("Found %d capabilities", len(found.Capabilities))
+	if opening.Skill != nil {
+		found.Skill = opening.Skill.ID
+		summary += " and the skill " + found.Skill
+	}
+	s := l.add(Step{
+		Type: observation, Tool: discover, CapabilityID: found.Skill, Summary: summary,
+		Input: encode(capability.Query{Query: l.run.Description}), Output: encode(found),
+	})
+	s.Told, s.Sources = opening.String(), l.run.AskedFrom
+	s.end(action.Completed)
+	return l.commit(ctx, Planning, s)
+}
+
+// shortlist picks the skill that fits best, the actions that it uses, and then
+// the best other matches.
+func (l *loop) shortlist(ctx context.Context, caller access.Caller) (skill *capability.Detail, list []capability.Summary) {
+	offer := func(id string) {
+		detail, err := l.catalog.Get(ctx, caller, id)
+		listed := slices.ContainsFunc(list, func(s capability.Summary) bool { return s.ID == id })
+		if err == nil && !listed && !detail.Basic && detail.Unavailable == "" {
+			list = append(list, detail.Summary)
+		}
+	}
+	matches := l.catalog.Search(ctx, caller, capability.Query{Query: l.run.Description, Limit: 4 * openingSize})
+	if i := slices.IndexFunc(matches, func(m capability.Match) bool { return m.Type == capability.Skill && m.Score >= skillFit }); i >= 0 {
+		if detail, err := l.catalog.Get(ctx, caller, matches[i].ID); err == nil {
+			skill, matches = &detail, slices.Delete(matches, i, i+1)
+			for _, id := range detail.RequiredCapabilities {
+				offer(id)
+			}
+		}
+	}
+	for _, match := range matches {
+		if len(list) < openingSize {
+			offer(match.ID)
+		}
+	}
+	return skill, list
+}
+
+// places finds the ids of the asker's own space and of the spaces that the goal
+// names. They tell nothing that the asker did not say, so they are no sources.
+func (l *loop) places(ctx context.Context, caller access.Caller) (home string, named []access.Ref, err error) {
+	const mostSpaces = 1000
+	asker, err := l.accounts.Account(ctx, caller.Asker.ID)
+	if err != nil {
+		return "", nil, err
+	}
+	spaces, err := l.Access.Resources(ctx, caller, access.Filter{Kinds: []string{tree.Space}, Limit: mostSpaces})
+	goal := strings.ToLower(l.run.Description)
+	for _, space := range spaces {
+		if space.ID == asker.SpaceID {
+			home = space.ID
+		} else if len(named) < openingSize && strings.Contains(goal, strings.ToLower(space.Title)) {
+			named = append(named, access.Ref{ID: space.ID, Name: space.Title})
+		}
+	}
+	return home, named, err
+}

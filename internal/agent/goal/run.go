@@ -1,0 +1,167 @@
+// Package goal is the agent runtime. A goal becomes a run; the run is an actor
+// that observes, decides, acts and evaluates until it can report.
+//
+// The run's steps are its only state. They are the trace that people read, and
+// the model's history is rebuilt from them, so a run resumes from its rows alone.
+package goal
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"atrium/internal/agent/profile"
+	"atrium/internal/capability"
+	"atrium/internal/kernel"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/task"
+	"atrium/internal/model"
+	"atrium/internal/org/account"
+)
+
+const (
+	resourceKind = "goal"
+	actorKind    = "run"
+)
+
+// Runtime runs goals.
+type Runtime struct {
+	*kernel.Kernel
+	accounts *account.Service
+	profiles *profile.Profiles
+	catalog  *capability.Catalog
+	models   *model.Service
+}
+
+// New returns the runtime, and has the kernel's tasks run its turns.
+func New(k *kernel.Kernel, accounts *account.Service, profiles *profile.Profiles, catalog *capability.Catalog, models *model.Service) *Runtime {
+	rt := &Runtime{k, accounts, profiles, catalog, models}
+	k.Tasks.Handle(actorKind, rt.takeTurn)
+	return rt
+}
+
+// Actions are the actions on goals and runs.
+func (rt *Runtime) Actions() []*action.Action {
+	return slices.Concat(rt.goalActions(), rt.steeringActions(), rt.traceActions())
+}
+
+// State is where a run is in its loop.
+type State string
+
+// A run goes round planning, executing, observing, evaluating and replanning.
+// It leaves the loop to wait for a person, or for one of the last three states.
+const (
+	Pending    State = "pending"
+	Planning   State = "planning"
+	Executing  State = "executing"
+	Observing  State = "observing"
+	Evaluating State = "evaluating"
+	Replanning State = "replanning"
+	Waiting    State = "waiting"
+	Completed  State = "completed"
+	Failed     State = "failed"
+	Cancelled  State = "cancelled"
+)
+
+func (s State) final() bool { return s == Completed || s == Failed || s == Cancelled }
+
+// ofGoal is the coarser status that the goal shows.
+func (s State) ofGoal() State {
+	switch s {
+	case Replanning:
+		return Planning
+	case Observing, Evaluating:
+		return Executing
+	default:
+		return s
+	}
+}
+
+// What a waiting run waits for.
+const (
+	forApproval = "approval"
+	forAnswer   = "answer"
+	forCredit   = "credit"
+)
+
+// run is one attempt at a goal.
+type run struct {
+	ID          string
+	GoalID      string
+	ParentID    string // The run that started this goal, if one did.
+	Description string
+	AskerID     string
+	AgentID     string
+	Authority   store.JSON[access.Authority]
+	// CredentialID is set when the run is an outside agent's calls with a token.
+	CredentialID string
+	BudgetID     string
+	Hosts        store.JSON[[]string]
+	AskedFrom    access.SetID // The sources of the description.
+	Sources      access.SetID // The sources of the report or error.
+	State        State
+	WaitingFor   string
+	Report       string
+	Error        store.JSON[*fault.Error]
+	Listed       bool
+	CreatedAt    store.Time
+	UpdatedAt    store.Time
+	CompletedAt  store.Time
+}
+
+func (r *run) actor() task.Actor { return task.Actor{Kind: actorKind, ID: r.ID} }
+
+func (r *run) changed(what string) event.Event { return event.For(r.AskerID, what, r.GoalID) }
+
+// run reads a run by its own id or its goal's.
+func (rt *Runtime) run(ctx context.Context, id string) (*run, error) {
+	r, err := store.Get[run](ctx, rt.DB, "SELECT * FROM runs WHERE id = ? OR goal_id = ?", id, id)
+	if errors.Is(err, store.ErrNoRows) {
+		return nil, access.Missing(id)
+	}
+	return &r, err
+}
+
+// addRun stores a run and its goal. The goal is a resource that only those who
+// asked can read, so that it can be a source like any other.
+func (rt *Runtime) addRun(ctx context.Context, asker access.Caller, r *run) error {
+	const longestTitle = 80
+	title := []rune(r.Description)
+	goal := access.Resource{ID: r.GoalID, Kind: resourceKind, Title: string(title[:min(len(title), longestTitle)]), CreatedBy: r.AskerID}
+	if err := rt.Access.AddRoot(ctx, goal, asker.Holders()...); err != nil {
+		return err
+	}
+	err := rt.DB.Insert(ctx, "runs", store.Row{
+		"id": r.ID, "goal_id": r.GoalID, "parent_id": r.ParentID, "description": r.Description,
+		"asker_id": r.AskerID, "agent_id": r.AgentID, "authority": r.Authority, "credential_id": r.CredentialID,
+		"budget_id": r.BudgetID, "hosts": r.Hosts, "asked_from": r.AskedFrom, "sources": r.AskedFrom,
+		"state": r.State, "listed": r.Listed, "created_at": store.Now(), "updated_at": store.Now(),
+	})
+	if err != nil {
+		return err
+	}
+	return rt.Events.Publish(ctx, r.changed("goal.created"))
+}
+
+func (rt *Runtime) saveRun(ctx context.Context, r *run) error {
+	if r.State.final() {
+		r.CompletedAt = store.Now()
+	}
+	err := rt.DB.Exec(ctx, "UPDATE runs SET state = ?, waiting_for = ?, report = ?, error = ?, sources = ?, updated_at = ?, completed_at = ? WHERE id = ?",
+		r.State, r.WaitingFor, store.Text(r.Report), r.Error, r.Sources, store.Now(), r.CompletedAt, r.ID)
+	if err != nil {
+		return err
+	}
+	return rt.Events.Publish(ctx, r.changed("goal.updated"))
+}
+
+// family is a run's id, and those of all the runs that it started.
+func (rt *Runtime) family(ctx context.Context, id string) ([]string, error) {
+	return store.All[string](ctx, rt.DB, `WITH RECURSIVE family (id) AS (
+		SELECT id FROM runs WHERE id = ? UNION ALL SELECT r.id FROM runs r JOIN family f ON r.parent_id = f.id
+	) SELECT id FROM family`, id)
+}

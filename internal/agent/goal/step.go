@@ -1,0 +1,200 @@
+package goal
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"atrium/internal/agent/plan"
+	"atrium/internal/agent/prompt"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/budget"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/schema"
+	"atrium/internal/kernel/store"
+	"atrium/internal/model"
+)
+
+// The types of step.
+const (
+	thought     = "thought" // One call to the model.
+	planning    = "plan"
+	toolCall    = "tool_call"
+	observation = "observation"
+	evaluation  = "evaluation"
+	approval    = "approval" // A question, or a plan's request for approval.
+)
+
+// What the runtime itself does, named like the model's tools.
+const (
+	discover = "discover"
+	compact  = "compact"
+)
+
+// skipped is the one status of a step that an execution does not have.
+const skipped action.Status = "skipped"
+
+// Step is one line of a run's trace.
+type Step struct {
+	ID           string        `json:"id"`
+	RunID        string        `json:"runId"`
+	Type         string        `json:"type" enum:"thought,plan,tool_call,observation,evaluation,approval"`
+	Status       action.Status `json:"status" enum:"pending,running,waiting,completed,failed,skipped,cancelled,unknown"`
+	Tool         string        `json:"tool,omitempty" enum:"discover,search,describe,call,plan,ask,condition,compact"`
+	CapabilityID string        `json:"capabilityId,omitempty"`
+	Summary      string        `json:"summary" doc:"For a thought, what the model said."`
+
+	Parent    string   `json:"parent,omitempty" doc:"The plan that it is part of."`
+	Key       string   `json:"key,omitempty" doc:"Its id within that plan."`
+	DependsOn []string `json:"dependsOn,omitempty" doc:"The keys of the steps that it waits for."`
+
+	Input     json.RawMessage `json:"input,omitempty"`
+	Output    json.RawMessage `json:"output,omitempty"`
+	Truncated bool            `json:"truncated,omitempty" doc:"The output is only the start, as text. execution.get has all of it."`
+	Error     *fault.Error    `json:"error,omitempty"`
+	Notes     []string        `json:"notes,omitempty" doc:"Retries, fallbacks and warnings."`
+	Hidden    bool            `json:"hidden,omitempty" doc:"It rests on something that you cannot read, so its content is left out."`
+
+	ExecutionID string `json:"executionId,omitempty"`
+	TaskID      string `json:"taskId,omitempty"`
+	ApprovalID  string `json:"approvalId,omitempty"`
+
+	Model      string      `json:"model,omitempty"`
+	TokenUsage *TokenUsage `json:"tokenUsage,omitempty"`
+	Cost       *Cost       `json:"cost,omitempty"`
+
+	CreatedAt   store.Time `json:"createdAt"`
+	CompletedAt store.Time `json:"completedAt,omitzero"`
+}
+
+// TokenUsage counts tokens.
+type TokenUsage struct {
+	model.Usage
+	Total int64 `json:"total"`
+}
+
+func usageOf(u model.Usage) TokenUsage { return TokenUsage{u, u.Total()} }
+
+// Cost is money spent on models.
+type Cost struct {
+	USD *float64 `json:"usd" doc:"Null when a model's price is unknown."`
+}
+
+func costOf(money *int64) Cost {
+	if money == nil {
+		return Cost{}
+	}
+	return Cost{new(budget.Dollars(*money))}
+}
+
+// step is a [Step] with what the loop needs to go on from it.
+type step struct {
+	Step
+	Seq     int          `json:"seq"`
+	Sources access.SetID `json:"sources,omitempty"`
+	Money   *int64       `json:"money,omitempty"`
+
+	// Message is a thought as the model must get it back.
+	Message *model.Message `json:"message,omitempty"`
+	// CallID is the model's call that this step answers.
+	CallID string `json:"callId,omitempty"`
+	// Planned is the step of a plan, before its input was filled in.
+	Planned *plan.Step `json:"planned,omitempty"`
+	// Told is what the model is told of this step.
+	Told string `json:"told,omitempty"`
+}
+
+func (s *step) done() bool { return s.Status.Final() }
+
+func (s *step) end(status action.Status) {
+	s.Status, s.CompletedAt = status, store.Now()
+}
+
+func (s *step) fail(err error) {
+	s.Error = fault.From(err)
+	s.Told = prompt.Failure(s.Error)
+	s.end(action.Failed)
+}
+
+// maxShownOutput bounds the output that a step keeps a copy of.
+const maxShownOutput = 32 << 10
+
+func (s *Step) setOutput(output json.RawMessage) {
+	s.Output, s.Truncated = output, len(output) > maxShownOutput
+	if s.Truncated {
+		s.Output = encode(prompt.Excerpt(string(output), maxShownOutput))
+	}
+}
+
+// encode is for values of our own making, which always can be encoded.
+func encode(value any) json.RawMessage {
+	raw, err := schema.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return raw
+}
+
+// steps are a run's steps, in order.
+type steps []*step
+
+func (all steps) where(match func(*step) bool) steps {
+	return slices.DeleteFunc(slices.Clone(all), func(s *step) bool { return !match(s) })
+}
+
+func (all steps) find(match func(*step) bool) *step {
+	if i := slices.IndexFunc(all, match); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+func (all steps) byID(id string) *step { return all.find(func(s *step) bool { return s.ID == id }) }
+
+func (all steps) open() steps { return all.where(func(s *step) bool { return !s.done() }) }
+
+func (all steps) partsOf(plan string) steps {
+	return all.where(func(s *step) bool { return s.Parent == plan })
+}
+
+func (rt *Runtime) steps(ctx context.Context, run string) (steps, error) {
+	rows, err := store.All[store.JSON[*step]](ctx, rt.DB, "SELECT body FROM steps WHERE run_id = ? ORDER BY seq", run)
+	all := make(steps, len(rows))
+	for i, row := range rows {
+		all[i] = row.V
+	}
+	return all, err
+}
+
+func (rt *Runtime) saveSteps(ctx context.Context, r *run, changed steps) error {
+	for _, s := range changed {
+		var tokens int64
+		if s.TokenUsage != nil {
+			tokens = s.TokenUsage.Total
+		}
+		err := rt.DB.Exec(ctx, `INSERT INTO steps (id, run_id, seq, tokens, cost, body) VALUES (?, ?, ?, ?, ?, ?)
+			ON CONFLICT (id) DO UPDATE SET tokens = excluded.tokens, cost = excluded.cost, body = excluded.body`,
+			s.ID, r.ID, s.Seq, tokens, s.Money, store.AsJSON(s))
+		if err != nil {
+			return err
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	return rt.Events.Publish(ctx, r.changed("step.updated"))
+}
+
+// union is the sources of all the steps together.
+func (rt *Runtime) union(ctx context.Context, of steps) (access.SetID, error) {
+	sets := make([]access.SetID, len(of))
+	for i, s := range of {
+		sets[i] = s.Sources
+	}
+	sources, err := rt.Access.Expand(ctx, slices.Compact(sets)...)
+	if err != nil {
+		return "", err
+	}
+	return rt.Access.Intern(ctx, sources)
+}

@@ -1,0 +1,174 @@
+package goal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"atrium/internal/agent/prompt"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/budget"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/model"
+)
+
+// streamInterval is the least time between two saves of a thought's text.
+const streamInterval = 300 * time.Millisecond
+
+// think asks the model what to do next, and stores its answer as steps.
+func (l *loop) think(ctx context.Context) error {
+	job, sources, err := l.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	if window, err := l.models.Window(ctx, job.Role, job.Policy); err != nil {
+		return err
+	} else if window > 0 && model.EstimateTokens(job.Request) > window*3/4 && l.canCompact() {
+		return l.compact(ctx)
+	}
+
+	state := Replanning
+	if len(l.steps) == 1 {
+		state = Planning
+	}
+	s := l.add(Step{Type: thought, Status: action.Running})
+	s.Sources = sources
+	err = l.turn.Write(ctx, func(ctx context.Context) error {
+		if err := l.Budgets.Reserve(ctx, l.run.BudgetID, budget.Amount{Iterations: 1}); err != nil {
+			return err
+		}
+		return l.commit(ctx, state, s)
+	})
+	if err != nil {
+		return err
+	}
+
+	reply, err := l.generate(ctx, s, job)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		return l.recover(ctx, s, err)
+	}
+	return l.decide(ctx, s, reply)
+}
+
+// prepare builds the request from the agent and the asker's rights as they are now.
+func (l *loop) prepare(ctx context.Context) (model.Job, access.SetID, error) {
+	caller, err := l.Access.Resolve(ctx, l.run.Authority.V)
+	if err != nil {
+		return model.Job{}, "", err
+	}
+	agent, err := l.profiles.Get(ctx, l.run.AgentID)
+	if err != nil {
+		return model.Job{}, "", err
+	}
+	messages, sources, err := l.history(ctx, caller)
+	return model.Job{
+		Request: model.Request{System: prompt.System(agent.Name, agent.Instructions), Messages: messages, Tools: prompt.Tools},
+		Role:    model.Reasoning, Policy: agent.ModelPolicy, Budget: l.run.BudgetID,
+	}, sources, err
+}
+
+// generate calls the model, shows its text as it comes, and notes what it cost.
+func (l *loop) generate(ctx context.Context, s *step, job model.Job) (reply model.Response, err error) {
+	shown := time.Now()
+	job.OnText = func(soFar string) {
+		if time.Since(shown) >= streamInterval {
+			shown, s.Summary = time.Now(), soFar
+			_ = l.commit(ctx, l.run.State, s) // The commit that follows the call reports any trouble.
+		}
+	}
+	err = l.Budgets.Clock(ctx, l.run.BudgetID, func(ctx context.Context) error {
+		reply, err = l.models.Generate(ctx, job)
+		return err
+	})
+	s.Summary, s.Model, s.Notes = reply.Message.Text, reply.Message.Model, reply.Notes
+	if reply.Usage.Total() > 0 {
+		s.Money, s.TokenUsage, s.Cost = reply.Cost, new(usageOf(reply.Usage)), new(costOf(reply.Cost))
+	}
+	return reply, err
+}
+
+// recover deals with a model call that failed, after its own retries and fallbacks.
+func (l *loop) recover(ctx context.Context, s *step, cause error) error {
+	s.fail(cause)
+	if errors.Is(cause, model.ErrNoCredit) {
+		return l.turn.Write(ctx, func(ctx context.Context) error {
+			if err := l.Events.Publish(ctx, event.For(access.Admins, "goal.paused", l.run.GoalID)); err != nil {
+				return err
+			}
+			return l.pause(ctx, Waiting, forCredit, s)
+		})
+	}
+	if err := l.commit(ctx, Evaluating, s); err != nil {
+		return err
+	}
+	switch {
+	case errors.Is(cause, model.ErrContextFull) && l.canCompact():
+		return l.compact(ctx)
+	case errors.Is(cause, model.ErrNoModel):
+		l.run.Report = l.withoutModel(s.Error)
+	}
+	return s.Error
+}
+
+// withoutModel says how to add a model, and what can be run by hand meanwhile.
+func (l *loop) withoutModel(problem *fault.Error) string {
+	var found discovery
+	if json.Unmarshal(l.steps[0].Output, &found) != nil || len(found.Capabilities) == 0 {
+		return problem.Message
+	}
+	var b strings.Builder
+	b.WriteString(problem.Message + "\n\nThese match your goal and need no model. Run one with `atrium call`:\n")
+	for _, c := range found.Capabilities {
+		fmt.Fprintf(&b, "\n- `%s`: %s", c.ID, c.Description)
+	}
+	return b.String()
+}
+
+// decide turns the model's reply into calls to make, or into the report.
+func (l *loop) decide(ctx context.Context, s *step, reply model.Response) error {
+	first := s.Seq
+	s.end(action.Completed)
+	state := Executing
+	switch {
+	case reply.CutOff:
+		l.correct("The reply was cut off at the output limit", prompt.CutOff)
+	case len(reply.Message.Calls) > 0:
+		s.Message = &reply.Message
+		for i, call := range reply.Message.Calls {
+			l.schedule(call, i)
+		}
+	case strings.TrimSpace(reply.Message.Text) == "":
+		l.correct("The reply was empty", prompt.Empty)
+	default:
+		state, l.run.Report, l.run.Sources = Completed, reply.Message.Text, s.Sources
+		l.note(l.tally())
+	}
+	for _, added := range l.steps[first:] {
+		added.Sources = cmp.Or(added.Sources, s.Sources)
+	}
+	return l.commit(ctx, state, l.steps[first:]...)
+}
+
+// correct tells the model what was wrong with its reply. It counts as a
+// failure, so a model that never learns is stopped like any other.
+func (l *loop) correct(problem, advice string) {
+	s := l.note(problem)
+	s.fail(fault.New(fault.InvalidInput, "%s", problem))
+	s.Told = advice
+}
+
+// tally says how the work went, whatever the report may claim.
+func (l *loop) tally() string {
+	calls := l.steps.where(func(s *step) bool { return s.Tool == prompt.Call.Name && s.Status != skipped })
+	failed := calls.where(func(s *step) bool { return s.Status != action.Completed })
+	return fmt.Sprintf("Reported. Actions run: %d, failed: %d", len(calls), len(failed))
+}

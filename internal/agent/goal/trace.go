@@ -1,0 +1,157 @@
+package goal
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"atrium/internal/agent/profile"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+	"atrium/internal/model"
+)
+
+// Run is how a goal's run stands, and what it has spent.
+type Run struct {
+	ID          string         `json:"id"`
+	GoalID      string         `json:"goalId"`
+	Status      State          `json:"status" enum:"pending,planning,executing,observing,evaluating,replanning,waiting,completed,failed,cancelled"`
+	Model       string         `json:"model,omitempty" doc:"The model that answered last."`
+	Provider    string         `json:"provider,omitempty"`
+	Iterations  int            `json:"iterations"`
+	TokenUsage  TokenUsage     `json:"tokenUsage"`
+	Cost        Cost           `json:"cost"`
+	Budget      profile.Budget `json:"budget"`
+	StartedAt   store.Time     `json:"startedAt"`
+	CompletedAt store.Time     `json:"completedAt,omitzero"`
+}
+
+type stepQuery struct {
+	action.ByID
+	action.Paging
+}
+
+type agentUsage struct {
+	Goals  int64 `json:"goals"`
+	Tokens int64 `json:"tokens"`
+	Cost   Cost  `json:"cost"`
+}
+
+func (rt *Runtime) traceActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec[action.ByID, Run]{
+			ID: "run.get", Name: "Check a run", Keywords: "运行 费用",
+			Description: "Get a run's state, model, tokens and cost.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
+			Run: rt.getRun,
+		}),
+		action.Define(action.Spec[stepQuery, action.List[Step]]{
+			ID: "run.steps", Name: "Read a run's trace", Keywords: "运行 步骤 轨迹",
+			Description: "List a run's steps in order, each with its input, output and cost.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
+			Run: rt.trace,
+		}),
+		action.Define(action.Spec[action.ByID, agentUsage]{
+			ID: "agent.usage", Name: "See what an agent has cost", Keywords: "spend 用量 费用 智能体",
+			Description: "Add up the tokens and money that your own goals for one agent have used.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone,
+			Needs: action.Holding(access.Viewer),
+			Run: func(ctx context.Context, c *action.Call, in action.ByID) (agentUsage, error) {
+				spent, err := rt.spending(ctx, store.Expr("r.asker_id = ? AND r.agent_id = ? AND r.listed", c.Asker.ID, in.ID))
+				return agentUsage{spent.Runs, spent.Tokens, spent.cost()}, err
+			},
+		}),
+	}
+}
+
+type spending struct{ Runs, Tokens, Money, Unpriced int64 }
+
+// cost is unknown as a whole if any part of it is.
+func (s spending) cost() Cost {
+	if s.Unpriced > 0 {
+		return Cost{}
+	}
+	return costOf(&s.Money)
+}
+
+func (rt *Runtime) spending(ctx context.Context, runs store.SQL) (spending, error) {
+	return store.Get[spending](ctx, rt.DB, `SELECT COUNT(DISTINCT r.id) AS runs, COALESCE(SUM(s.tokens), 0) AS tokens,
+		COALESCE(SUM(s.cost), 0) AS money, COUNT(*) FILTER (WHERE s.tokens > 0 AND s.cost IS NULL) AS unpriced
+		FROM runs r LEFT JOIN steps s ON s.run_id = r.id WHERE ?`, runs)
+}
+
+func (rt *Runtime) getRun(ctx context.Context, c *action.Call, in action.ByID) (Run, error) {
+	r, err := rt.ownRun(ctx, c, in.ID)
+	if err != nil {
+		return Run{}, err
+	}
+	all, err := rt.steps(ctx, r.ID)
+	if err != nil {
+		return Run{}, err
+	}
+	shown := Run{ID: r.ID, GoalID: r.GoalID, Status: r.State, StartedAt: r.CreatedAt, CompletedAt: r.CompletedAt}
+	var usage model.Usage
+	for _, s := range all.where(func(s *step) bool { return s.Type == thought }) {
+		shown.Iterations++
+		if s.TokenUsage != nil {
+			usage = usage.Plus(s.TokenUsage.Usage)
+		}
+		if s.Model != "" {
+			shown.Provider, shown.Model, _ = strings.Cut(s.Model, "/")
+		}
+	}
+	spent, err := rt.spending(ctx, store.Expr("r.id = ?", r.ID))
+	shown.TokenUsage, shown.Cost = usageOf(usage), spent.cost()
+	if err != nil || r.BudgetID == "" {
+		return shown, err
+	}
+	allowance, err := rt.Budgets.Get(ctx, r.BudgetID)
+	shown.Budget = profile.BudgetOf(allowance.Allowed.V)
+	return shown, err
+}
+
+// wholeTrace is the default page of steps, large enough for nearly every run.
+const wholeTrace = 500
+
+func (rt *Runtime) trace(ctx context.Context, c *action.Call, in stepQuery) (action.List[Step], error) {
+	from, err := strconv.Atoi(cmp.Or(in.Cursor, "0"))
+	if err != nil || from < 0 {
+		return action.List[Step]{}, fault.New(fault.InvalidInput, "cursor: pass the next of the page before")
+	}
+	r, err := rt.readRun(ctx, c, in.ID)
+	if err != nil {
+		return action.List[Step]{}, err
+	}
+	load := rt.steps
+	if r.CredentialID != "" {
+		load = rt.sessionSteps
+	}
+	all, err := load(ctx, r.ID)
+	if err != nil {
+		return action.List[Step]{}, err
+	}
+	in.Limit = cmp.Or(in.Limit, wholeTrace)
+	visible := map[access.SetID]bool{}
+	return action.PageOf(in.Paging, slices.Clip(all[min(from, len(all)):]), func(s *step) string { return strconv.Itoa(s.Seq + 1) },
+		func(s *step) (_ Step, err error) {
+			if _, known := visible[s.Sources]; !known {
+				visible[s.Sources], err = c.ReadDerived(ctx, s.Sources)
+			}
+			if visible[s.Sources] {
+				return s.Step, err
+			}
+			return s.placeholder(), err
+		})
+}
+
+// placeholder keeps nothing that a model could have written, not even a name.
+func (s *step) placeholder() Step {
+	return Step{
+		ID: s.ID, RunID: s.RunID, Type: s.Type, Status: s.Status, Parent: s.Parent, Hidden: true,
+		Model: s.Model, TokenUsage: s.TokenUsage, Cost: s.Cost, CreatedAt: s.CreatedAt, CompletedAt: s.CompletedAt,
+	}
+}

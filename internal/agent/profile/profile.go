@@ -1,0 +1,111 @@
+// Package profile says who each agent is. All agents share one runtime; a
+// profile gives it instructions, limits, models and a budget.
+package profile
+
+import (
+	"context"
+
+	"atrium/internal/kernel"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/store"
+	"atrium/internal/model"
+)
+
+// Kind is the kind of resource that an agent is. Its viewers may use it, and
+// its editors change it.
+const Kind = "agent"
+
+// Profile is one agent.
+type Profile struct {
+	ID                  string       `json:"id"`
+	Name                string       `json:"name"`
+	Description         string       `json:"description"`
+	Instructions        string       `json:"instructions"`
+	Access              string       `json:"access" enum:"asker,own"`
+	Active              bool         `json:"active"`
+	AllowedCapabilities []string     `json:"allowedCapabilities"`
+	DeniedCapabilities  []string     `json:"deniedCapabilities"`
+	AllowedSkills       []string     `json:"allowedSkills"`
+	Policy              Policy       `json:"policy"`
+	ModelPolicy         model.Policy `json:"modelPolicy"`
+	Budget              Budget       `json:"budget"`
+}
+
+// Policy says which of an agent's calls wait for a person, and for whom.
+type Policy struct {
+	RequireApprovalFor []string `json:"requireApprovalFor,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$"`
+	Approver           string   `json:"approver,omitempty" maxLength:"200" doc:"The id of the person or group who decides. The default is the asker."`
+}
+
+// Profiles keeps the agents.
+type Profiles struct{ *kernel.Kernel }
+
+// Open returns the profiles, and adds the built-in ones on first start.
+func Open(ctx context.Context, k *kernel.Kernel) (*Profiles, error) {
+	p := &Profiles{k}
+	return p, k.DB.Write(ctx, p.addBuiltIn)
+}
+
+// Get reads a profile, whoever asks.
+func (p *Profiles) Get(ctx context.Context, id string) (Profile, error) {
+	if _, err := p.Access.ResourceOf(ctx, id, Kind); err != nil {
+		return Profile{}, err
+	}
+	agent, err := p.Access.Principal(ctx, id)
+	if err != nil {
+		return Profile{}, err
+	}
+	row, _, err := store.Find[struct {
+		ID, Description, Instructions string
+		ModelPolicy                   store.JSON[model.Policy]
+		Budget                        store.JSON[Budget]
+	}](ctx, p.DB, "SELECT * FROM profiles WHERE id = ?", id)
+	limits := agent.Limits.V
+	return Profile{
+		ID: id, Name: agent.Name, Description: row.Description, Instructions: row.Instructions,
+		Access: map[bool]string{true: "asker", false: "own"}[agent.Borrows], Active: agent.Active,
+		AllowedCapabilities: limits.Allow, DeniedCapabilities: limits.Deny, AllowedSkills: limits.Skills,
+		Policy:      Policy{RequireApprovalFor: limits.Approve, Approver: limits.Approver},
+		ModelPolicy: row.ModelPolicy.V, Budget: row.Budget.V,
+	}, err
+}
+
+// add makes an agent that every member may use and that admins look after.
+func (p *Profiles) add(ctx context.Context, profile Profile, creator string) error {
+	owners := []string{access.Admins}
+	if creator != "" {
+		owners = append(owners, creator)
+	}
+	if err := p.Access.AddRoot(ctx, access.Resource{ID: profile.ID, Kind: Kind, Title: profile.Name, CreatedBy: creator}, owners...); err != nil {
+		return err
+	}
+	if _, err := p.Access.SetGrant(ctx, profile.ID, access.Everyone, access.Viewer); err != nil {
+		return err
+	}
+	return p.save(ctx, profile)
+}
+
+func (p *Profiles) save(ctx context.Context, profile Profile) error {
+	err := p.Access.SavePrincipal(ctx, access.Principal{
+		ID: profile.ID, Kind: access.Agent, Name: profile.Name, Active: profile.Active, Borrows: profile.Access != "own",
+		Limits: store.AsJSON(access.Limits{
+			Allow: profile.AllowedCapabilities, Deny: profile.DeniedCapabilities, Skills: profile.AllowedSkills,
+			Approve: profile.Policy.RequireApprovalFor, Approver: profile.Policy.Approver,
+		}),
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.Access.Rename(ctx, profile.ID, profile.Name); err != nil {
+		return err
+	}
+	err = p.DB.Exec(ctx, `INSERT INTO profiles (id, description, instructions, model_policy, budget) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET description = excluded.description, instructions = excluded.instructions,
+			model_policy = excluded.model_policy, budget = excluded.budget`,
+		profile.ID, profile.Description, profile.Instructions, store.AsJSON(profile.ModelPolicy), store.AsJSON(profile.Budget))
+	if err != nil {
+		return err
+	}
+	return p.Events.Publish(ctx, event.On(profile.ID, "agent.updated"))
+}

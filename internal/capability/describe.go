@@ -1,0 +1,51 @@
+package capability
+
+import (
+	"encoding/json"
+
+	"atrium/internal/kernel/action"
+)
+
+// Summary is enough to choose a capability and, for most, to call it.
+type Summary struct {
+	ID          string        `json:"id"`
+	Type        Type          `json:"type" enum:"action,skill"`
+	Name        string        `json:"name"`
+	Description string        `json:"description"`
+	Signature   string        `json:"signature,omitempty" doc:"An action's input, in one line."`
+	Effect      action.Effect `json:"effect,omitempty" enum:"read,write,external"`
+	Level       action.Level  `json:"level" doc:"1 is a business action, 2 a system action and 3 a raw tool."`
+	Unavailable string        `json:"unavailable,omitempty" doc:"Why it cannot be used at present."`
+}
+
+// Detail is all that is known of a capability.
+type Detail struct {
+	Summary
+	Namespace string `json:"namespace"`
+	Source    Source `json:"source"`
+
+	Who          action.Who      `json:"who,omitempty" enum:"anyone,members,admins" doc:"The least standing that its asker needs."`
+	PeopleOnly   bool            `json:"peopleOnly,omitempty"`
+	Basic        bool            `json:"basic,omitempty" doc:"Every agent has it, whatever its allow-list."`
+	Long         bool            `json:"long,omitempty" doc:"It runs as a task."`
+	InputSchema  json.RawMessage `json:"inputSchema,omitempty"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+
+	Version              string   `json:"version,omitempty"`
+	RequiredCapabilities []string `json:"requiredCapabilities,omitempty" doc:"The actions that a skill uses."`
+	Instructions         string   `json:"instructions,omitempty" doc:"A skill's method, in Markdown."`
+}
+
+// Source says who supplies a capability.
+type Source struct {
+	Type string `json:"type" enum:"core,plugin,organization"`
+	ID   string `json:"id"`
+}
+
+// SourceOf is the source for a plugin's name, or for the core if that is empty.
+func SourceOf(plugin string) Source {
+	if plugin == "" {
+		return Source{"core", "atrium"}
+	}
+	return Source{"plugin", plugin}
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"atrium/internal/server"
+)
+
+const defaultListen = "127.0.0.1:7420"
+
+// dataFlags are the flags of the commands that open the data directly.
+func dataFlags(flags *pflag.FlagSet) *server.Config {
+	config := &server.Config{Getenv: os.Getenv}
+	flags.StringVar(&config.Store.Dir, "data", "data", "the data folder")
+	flags.StringVar(&config.Store.URL, "database", "", "a postgres:// address, to use instead of SQLite")
+	flags.StringVar(&config.PublicURL, "public-url", "", "the address at which people reach the server")
+	return config
+}
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "serve", Short: "Run the server", Args: cobra.NoArgs}
+	config := dataFlags(cmd.Flags())
+	listen := cmd.Flags().String("listen", defaultListen, "the address to listen on")
+	allowNet := cmd.Flags().StringSlice("allow-net", nil, "private ranges that agents may reach, such as 10.1.0.0/16")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		for _, text := range *allowNet {
+			prefix, err := netip.ParsePrefix(strings.TrimSpace(text))
+			if err != nil {
+				return fmt.Errorf("--allow-net: %q is not a range such as 10.1.0.0/16 or 127.0.0.1/32", text)
+			}
+			config.AllowNet = append(config.AllowNet, prefix)
+		}
+		listener, err := net.Listen("tcp", *listen)
+		if err != nil {
+			return fmt.Errorf("%w: choose another address with --listen", err)
+		}
+		defer listener.Close()
+		config.PublicURL = cmp.Or(config.PublicURL, localURL(listener.Addr()))
+
+		s, err := server.Open(cmd.Context(), *config)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		link, err := s.Accounts.SetUpLink(cmd.Context())
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), "Atrium is running at", config.PublicURL)
+		if link != "" {
+			fmt.Fprintf(cmd.OutOrStdout(), "Open this link to set it up. It works once, for a day:\n\n  %s\n\n", link)
+		}
+		return s.Serve(cmd.Context(), listener)
+	}
+	return cmd
+}
+
+// localURL is how a browser on this host reaches a listener.
+func localURL(address net.Addr) string {
+	at := netip.MustParseAddrPort(address.String())
+	if at.Addr().IsUnspecified() {
+		return fmt.Sprintf("http://127.0.0.1:%d", at.Port())
+	}
+	return "http://" + at.String()
+}

@@ -1,0 +1,90 @@
+// Package httpapi puts the actions on HTTP. It translates and holds no rules:
+// every request becomes a call to the one pipeline.
+package httpapi
+
+import (
+	"context"
+	"io/fs"
+	"net/http"
+	"net/url"
+
+	"atrium/internal/kernel"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/org/account"
+)
+
+// Options are what the API is built from.
+type Options struct {
+	Kernel   *kernel.Kernel
+	Accounts *account.Service
+	// Invoke sends a request through the pipeline.
+	Invoke func(context.Context, action.Request) action.Result
+	// PublicURL is the address at which people reach the server.
+	PublicURL *url.URL
+	// App is the built web UI. It may be empty.
+	App     fs.FS
+	Version string
+}
+
+// API is the HTTP handler.
+type API struct {
+	Options
+	handler http.Handler
+}
+
+// Route is one thing that the API serves.
+type Route struct {
+	Pattern string
+	// Public routes need no credential.
+	Public  bool
+	handler http.HandlerFunc
+}
+
+// New builds the API.
+func New(options Options) *API {
+	api := &API{Options: options}
+	mux := http.NewServeMux()
+	for _, route := range api.Routes() {
+		handler := route.handler
+		if !route.Public {
+			handler = api.authenticated(handler)
+		}
+		mux.Handle(route.Pattern, handler)
+	}
+	api.handler = api.guard(mux)
+	return api
+}
+
+func (api *API) ServeHTTP(w http.ResponseWriter, r *http.Request) { api.handler.ServeHTTP(w, r) }
+
+// Routes lists everything that is served, so that a test can walk it.
+func (api *API) Routes() []Route {
+	routes := []Route{
+		{Pattern: "POST /api/actions/{id}", handler: api.callAction},
+		{Pattern: "GET /api/events", handler: api.streamEvents},
+		{Pattern: "GET /api/openapi.json", Public: true, handler: api.serveOpenAPI},
+		{Pattern: "GET /healthz", Public: true, handler: api.health},
+		{Pattern: "/api/", handler: noSuchRoute},
+		{Pattern: "/", Public: true, handler: api.serveApp},
+	}
+	for _, a := range aliases {
+		routes = append(routes, Route{Pattern: a.method + " " + a.path, handler: api.callAlias(a)})
+	}
+	for _, d := range api.doors() {
+		routes = append(routes, Route{Pattern: d.method + " " + d.path, Public: true, handler: d.handler})
+	}
+	return routes
+}
+
+func noSuchRoute(w http.ResponseWriter, r *http.Request) {
+	refuse(w, fault.New(fault.NotFound, "there is no route %s %.200s: /api/openapi.json lists them", r.Method, r.URL.Path))
+}
+
+func (api *API) health(w http.ResponseWriter, r *http.Request) {
+	if err := api.Kernel.DB.Ping(r.Context()); err != nil {
+		refuse(w, fault.New(fault.Unavailable, "the database does not answer"))
+		return
+	}
+	reply(w, http.StatusOK, map[string]string{"status": "ok"})
+}

@@ -1,0 +1,144 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/schema"
+	"atrium/internal/org/account"
+)
+
+type originKey struct{}
+
+// originOf is who sent a request to a route that is not public.
+func originOf(r *http.Request) action.Origin {
+	origin, _ := r.Context().Value(originKey{}).(action.Origin)
+	return origin
+}
+
+func (api *API) authenticated(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		origin, err := api.authenticate(r)
+		if err != nil {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			refuse(w, err)
+			return
+		}
+		next(w, r.WithContext(context.WithValue(r.Context(), originKey{}, origin)))
+	}
+}
+
+func (api *API) authenticate(r *http.Request) (action.Origin, error) {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return api.Accounts.Authenticate(r.Context(), account.Token, strings.TrimSpace(token))
+	}
+	if cookie, err := r.Cookie(api.cookie("").Name); err == nil {
+		return api.Accounts.Authenticate(r.Context(), account.Session, cookie.Value)
+	}
+	return action.Origin{}, fault.New(fault.Unauthenticated, "sign in, or send a token as Authorization: Bearer")
+}
+
+// cookie holds a session or, if that is empty, removes it.
+func (api *API) cookie(session string) *http.Cookie {
+	c := &http.Cookie{
+		Name: "atrium_session", Value: session, Path: "/", MaxAge: int(account.SessionLife.Seconds()),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: api.PublicURL.Scheme == "https",
+	}
+	if c.Secure {
+		c.Name = "__Host-" + c.Name // A sibling subdomain cannot then plant its own.
+	}
+	if session == "" {
+		c.MaxAge = -1
+	}
+	return c
+}
+
+// door is a route for those who are not signed in yet, and so cannot call actions.
+type door struct {
+	method, path, summary string
+	input, output         *schema.Schema
+	handler               http.HandlerFunc
+}
+
+func newDoor[In, Out any](method, path, summary string, open func(http.ResponseWriter, *http.Request, In) (Out, error)) door {
+	const maxBody = 4 << 10
+	d := door{method: method, path: path, summary: summary, input: schema.For[In](), output: schema.For[Out]()}
+	answer := func(w http.ResponseWriter, r *http.Request) (out Out, err error) {
+		body, err := readBody(w, r, maxBody)
+		if err != nil {
+			return out, err
+		}
+		if len(body) == 0 {
+			body = []byte("{}")
+		}
+		in, err := schema.Decode[In](d.input, body)
+		if err != nil {
+			return out, err
+		}
+		return open(w, r, in)
+	}
+	d.handler = func(w http.ResponseWriter, r *http.Request) {
+		if out, err := answer(w, r); err != nil {
+			refuse(w, err)
+		} else {
+			reply(w, http.StatusOK, out)
+		}
+	}
+	return d
+}
+
+type authState struct {
+	SetUp    bool `json:"setUp" doc:"False until the first admin has used the set-up link."`
+	SignedIn bool `json:"signedIn"`
+}
+
+type linkQuery struct {
+	Token string `json:"token" format:"password" maxLength:"200"`
+}
+
+func (api *API) doors() []door {
+	return []door{
+		newDoor("GET", "/api/auth/state", "Learn whether to set up or sign in", api.state),
+		newDoor("POST", "/api/auth/link", "Learn whom a one-time link is for",
+			func(_ http.ResponseWriter, r *http.Request, in linkQuery) (account.LinkInfo, error) {
+				return api.Accounts.Inspect(r.Context(), in.Token)
+			}),
+		newDoor("POST", "/api/auth/join", "Use a one-time link, and sign in",
+			func(w http.ResponseWriter, r *http.Request, in account.Joining) (action.None, error) {
+				session, err := api.Accounts.Join(r.Context(), in)
+				return api.setSession(w, session, err)
+			}),
+		newDoor("POST", "/api/auth/login", "Sign in",
+			func(w http.ResponseWriter, r *http.Request, in account.Login) (action.None, error) {
+				client, _, _ := net.SplitHostPort(r.RemoteAddr)
+				session, err := api.Accounts.SignIn(r.Context(), in, client)
+				return api.setSession(w, session, err)
+			}),
+		newDoor("POST", "/api/auth/logout", "Sign out", api.signOut),
+	}
+}
+
+func (api *API) setSession(w http.ResponseWriter, session string, err error) (action.None, error) {
+	if err == nil {
+		http.SetCookie(w, api.cookie(session))
+	}
+	return action.None{}, err
+}
+
+func (api *API) state(_ http.ResponseWriter, r *http.Request, _ action.None) (authState, error) {
+	_, refusal := api.authenticate(r)
+	setUp, err := api.Accounts.IsSetUp(r.Context())
+	return authState{SetUp: setUp, SignedIn: refusal == nil}, err
+}
+
+func (api *API) signOut(w http.ResponseWriter, r *http.Request, _ action.None) (_ action.None, err error) {
+	for _, cookie := range r.CookiesNamed(api.cookie("").Name) {
+		err = errors.Join(err, api.Accounts.SignOut(r.Context(), cookie.Value))
+	}
+	return api.setSession(w, "", err)
+}

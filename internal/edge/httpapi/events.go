@@ -1,0 +1,79 @@
+package httpapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"atrium/internal/kernel/fault"
+)
+
+// heartbeat keeps proxies from closing a quiet stream.
+const heartbeat = 15 * time.Second
+
+// streamEvents sends the log as Server-Sent Events, from now or from where the
+// client left off.
+func (api *API) streamEvents(w http.ResponseWriter, r *http.Request) {
+	ctx, events := r.Context(), api.Kernel.Events
+	position, err := events.Head(ctx)
+	if after := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")); after != "" {
+		if position, err = strconv.ParseInt(after, 10, 64); err != nil || position < 0 {
+			err = fault.New(fault.InvalidInput, "after: give the seq of the last event that you saw")
+		}
+	}
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Accel-Buffering", "no")
+
+	var flushed time.Time
+	// The client learns of any error by the stream's end, and of its cause when it reconnects.
+	_ = events.Until(ctx, func() (bool, error) {
+		head, err := events.Head(ctx)
+		if err != nil || (head == position && time.Since(flushed) < heartbeat) {
+			return false, err
+		}
+		if position, err = api.sendEvents(w, r, position, head); err != nil {
+			return false, err
+		}
+		flushed = time.Now()
+		return false, http.NewResponseController(w).Flush()
+	})
+}
+
+// sendEvents checks the credential again for each batch, so that a revocation
+// ends streams that are already open.
+func (api *API) sendEvents(w io.Writer, r *http.Request, position, head int64) (int64, error) {
+	origin, err := api.authenticate(r)
+	if err != nil {
+		return 0, err
+	}
+	caller, err := api.Kernel.Access.Resolve(r.Context(), origin.Authority)
+	if err != nil {
+		return 0, err
+	}
+	for more := true; more; more = position < head {
+		batch, next, err := api.Kernel.Events.Read(r.Context(), caller, position)
+		if err != nil {
+			return 0, err
+		}
+		for _, e := range batch {
+			data, err := json.Marshal(e)
+			if err != nil {
+				return 0, err
+			}
+			fmt.Fprintf(w, "id: %d\ndata: %s\n\n", e.Seq, data)
+		}
+		position = next
+	}
+	// A block with no data is no event, but it moves the client's place on.
+	_, err = fmt.Fprintf(w, "retry: 1000\nid: %d\n\n", position)
+	return position, err
+}

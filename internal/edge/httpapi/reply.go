@@ -1,0 +1,81 @@
+package httpapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/org/account"
+)
+
+// MaxBody is the largest request body, in bytes.
+const MaxBody = 4 << 20
+
+// readTimeout is how long a client may take to send a body.
+const readTimeout = time.Minute
+
+var statuses = map[fault.Code]int{
+	fault.InvalidInput:    http.StatusBadRequest,
+	fault.Unauthenticated: http.StatusUnauthorized,
+	fault.Forbidden:       http.StatusForbidden,
+	fault.NotFound:        http.StatusNotFound,
+	fault.Conflict:        http.StatusConflict,
+	fault.Cancelled:       http.StatusConflict,
+	fault.TooLarge:        http.StatusRequestEntityTooLarge,
+	fault.RateLimited:     http.StatusTooManyRequests,
+	fault.BudgetExceeded:  http.StatusTooManyRequests,
+	fault.Unavailable:     http.StatusServiceUnavailable,
+	// Not a 5xx, which clients and proxies take as leave to send it again.
+	fault.OutcomeUnknown: http.StatusConflict,
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) (json.RawMessage, error) {
+	tooLarge := func() error {
+		return fault.New(fault.TooLarge, "the request is larger than the limit of %d bytes", limit)
+	}
+	if r.ContentLength > limit {
+		return nil, tooLarge()
+	}
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(readTimeout)) // Only test doubles lack deadlines.
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge()
+	}
+	if err != nil {
+		return nil, fault.New(fault.InvalidInput, "the request's body did not arrive whole")
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	return body, nil
+}
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(body) // Fails only when the client has gone.
+}
+
+func replyResult(w http.ResponseWriter, result action.Result) {
+	status := http.StatusOK
+	switch {
+	case result.Error != nil:
+		status = cmp.Or(statuses[result.Error.Code], http.StatusInternalServerError)
+		if result.Error.Code == fault.RateLimited {
+			w.Header().Set("Retry-After", strconv.Itoa(int(account.RetryAfter.Seconds())))
+		}
+	case !result.Status.Final():
+		status = http.StatusAccepted
+	}
+	reply(w, status, result)
+}
+
+func refuse(w http.ResponseWriter, err error) { replyResult(w, action.Failure(err)) }

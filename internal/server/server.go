@@ -1,0 +1,153 @@
+// Package server builds Atrium from its parts. It is the one place that knows
+// every package.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"atrium/internal/agent/goal"
+	"atrium/internal/agent/profile"
+	"atrium/internal/capability"
+	"atrium/internal/edge/httpapi"
+	"atrium/internal/extend/skill"
+	"atrium/internal/internet"
+	"atrium/internal/kernel"
+	"atrium/internal/kernel/egress"
+	"atrium/internal/kernel/store"
+	"atrium/internal/model"
+	"atrium/internal/model/drivers"
+	"atrium/internal/org/account"
+	"atrium/internal/org/group"
+	"atrium/internal/org/oversight"
+	"atrium/internal/workspace/page"
+	"atrium/internal/workspace/tree"
+	"atrium/plugins/seo"
+	"atrium/web"
+)
+
+// Config is how the operator set the server up.
+type Config struct {
+	Store store.Options
+	// PublicURL is the address at which people reach the server.
+	PublicURL string
+	// AllowNet are the private ranges that agents may nevertheless reach.
+	AllowNet []netip.Prefix
+	// Getenv reads the settings that are not flags, such as keys.
+	Getenv func(string) string
+}
+
+// Server is a whole Atrium.
+type Server struct {
+	Kernel   *kernel.Kernel
+	Accounts *account.Service
+	API      *httpapi.API
+}
+
+// Open opens the data and builds every part. Nothing runs until [Server.Serve].
+func Open(ctx context.Context, config Config) (*Server, error) {
+	public, err := url.Parse(strings.TrimSuffix(config.PublicURL, "/"))
+	if err != nil || public.Host == "" || (public.Scheme != "http" && public.Scheme != "https") || public.Path != "" {
+		return nil, fmt.Errorf("the public URL %q must look like https://atrium.example.com, with no path", config.PublicURL)
+	}
+	k, err := kernel.Open(ctx, config.Store, config.Getenv("ATRIUM_VAULT_KEY"))
+	if err != nil {
+		return nil, err
+	}
+	s, err := build(ctx, k, config, public)
+	if err != nil {
+		return nil, errors.Join(err, k.DB.Close())
+	}
+	return s, nil
+}
+
+func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL) (*Server, error) {
+	profiles, err := profile.Open(ctx, k)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		guard     = egress.New(config.AllowNet)
+		accounts  = account.New(k, public.String())
+		workspace = tree.New(k)
+		catalog   = capability.New(&k.Actions.Registry)
+		models    = model.New(model.Options{
+			DB: k.DB, Vault: k.Vault, Budgets: k.Budgets, Events: k.Events, Drivers: drivers.All(), Getenv: config.Getenv,
+		})
+		goals = goal.New(k, accounts, profiles, catalog, models)
+	)
+	k.Actions.Register(slices.Concat(
+		accounts.Actions(), group.Actions(k), oversight.Actions(k),
+		workspace.Actions(), page.Actions(workspace, public.String()),
+		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(),
+		internet.Actions(guard, config.Getenv),
+	)...)
+
+	for _, a := range seo.Actions(guard) {
+		a.Plugin = "seo"
+		k.Actions.Register(a)
+	}
+	if err := skill.Load(catalog, seo.Skills, capability.SourceOf("seo")); err != nil {
+		return nil, err
+	}
+	if err := skill.Load(catalog, os.DirFS(config.Store.Dir), capability.Source{Type: "organization", ID: "skills"}); err != nil {
+		return nil, fmt.Errorf("load the skills in %s: %w", config.Store.Dir, err)
+	}
+
+	api := httpapi.New(httpapi.Options{Kernel: k, Accounts: accounts, Invoke: goals.Invoke, PublicURL: public, App: web.App(), Version: Version()})
+	return &Server{Kernel: k, Accounts: accounts, API: api}, nil
+}
+
+// Serve answers requests and runs tasks until ctx ends.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	const shutdownGrace = 10 * time.Second
+	parts, ctx := errgroup.WithContext(ctx)
+	web := &http.Server{
+		Handler:           s.API,
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		// Streams and waits end with ctx. A write that has begun always finishes.
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
+	parts.Go(func() error { return s.Kernel.Tasks.Run(ctx) })
+	parts.Go(func() error {
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	parts.Go(func() error {
+		<-ctx.Done()
+		grace, stop := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer stop()
+		if web.Shutdown(grace) != nil {
+			return web.Close()
+		}
+		return nil
+	})
+	return parts.Wait()
+}
+
+// Close closes the data.
+func (s *Server) Close() error { return s.Kernel.DB.Close() }
+
+// Version is the version that the Go toolchain stamped on the binary.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}
