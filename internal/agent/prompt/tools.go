@@ -3,7 +3,6 @@ package prompt
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 
 	"atrium/internal/agent/plan"
 	"atrium/internal/capability"
@@ -57,12 +56,9 @@ var (
 	Tools = []model.Tool{Search.declare(), Describe.declare(), Call.declare(), Plan.declare(), Ask.declare()}
 )
 
-// anyInput is how a [plan.Input] is described in a tool's schema.
-var anyInput = regexp.MustCompile(`"input":\{`)
-
 func (t Tool[Arguments]) declare() model.Tool {
 	// Models are asked for an object, though a string is accepted too.
-	declared := anyInput.ReplaceAll(t.schema.JSON, []byte(`"input":{"type":"object","additionalProperties":true,`))
+	declared := bytes.ReplaceAll(t.schema.JSON, []byte(`"input":{`), []byte(`"input":{"type":"object","additionalProperties":true,`))
 	return model.Tool{Name: t.Name, Description: t.description, Schema: declared}
 }
 

@@ -1,0 +1,42 @@
+.PHONY: build run install test lint test-go test-web clean
+
+PREFIX ?= /usr/local
+TOOLS := $(CURDIR)/.tools
+export PATH := $(TOOLS)/bin:$(PATH)
+
+## build: bin/atrium, with the web UI inside. The UI's types come from the binary, hence two passes.
+build: web/node_modules
+	go build -o bin/atrium ./cmd/atrium
+	cd web && npm run --silent generate && npm run --silent build
+	go build -o bin/atrium ./cmd/atrium
+
+## run: build, and serve from ./data.
+run: build
+	bin/atrium serve
+
+## install: put atrium on the PATH.
+install: build
+	install -D bin/atrium $(DESTDIR)$(PREFIX)/bin/atrium
+
+## test: install the tools, then lint, type-check and test everything.
+test:
+	scripts/tools.sh
+	$(MAKE) build lint test-go test-web
+
+lint:
+	golangci-lint run
+	cd web && npm run --silent lint && npm run --silent typecheck
+
+test-go:
+	go test -race ./...
+	scripts/with-postgres.sh go test -race ./...
+
+test-web:
+	cd web && npm run --silent e2e
+
+clean:
+	rm -rf bin web/dist/app
+
+web/node_modules: web/package-lock.json
+	cd web && npm ci --no-audit --no-fund
+	touch $@

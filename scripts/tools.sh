@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs what `make test` needs beyond Go and Node.js, where it is missing.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+lint_version=2.12.2
+tools=$PWD/.tools
+
+debian() {
+  if ! command -v apt-get >/dev/null; then
+    echo "The tests need $1. Install it and run them again." >&2
+    exit 1
+  fi
+  local sudo=
+  [ "$(id -u)" = 0 ] || sudo=sudo
+  $sudo apt-get update -qq
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+if ! golangci-lint version 2>/dev/null | grep -q "version $lint_version "; then
+  mkdir -p "$tools/bin"
+  if command -v micromamba >/dev/null; then
+    # A ready-made build saves several minutes of compiling.
+    micromamba create -y -q -p "$tools/lint" -c conda-forge "golangci-lint=$lint_version"
+    ln -sf ../lint/bin/golangci-lint "$tools/bin/"
+  else
+    GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
+  fi
+fi
+
+command -v "${CHROMIUM:-chromium}" >/dev/null || debian chromium
+command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || debian postgresql
