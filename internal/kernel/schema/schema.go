@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"sync"
 
@@ -65,6 +66,20 @@ func (r inline) Schema(t reflect.Type, _ bool, _ string) *huma.Schema {
 	s := huma.SchemaFromType(r, t)
 	if s != nil && s.Type == huma.TypeArray {
 		s.Nullable = false // Marshal never writes a list as null.
+	}
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct || s.Properties == nil {
+		return s
+	}
+	// huma passes over embedded structs of unexported types, though JSON has their fields.
+	for field := range t.Fields() {
+		if field.Anonymous && !field.IsExported() {
+			embedded := r.Schema(field.Type, false, "")
+			maps.Copy(s.Properties, embedded.Properties)
+			s.Required = append(embedded.Required, s.Required...)
+		}
 	}
 	return s
 }
