@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"atrium/internal/agent/goal"
-	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 )
 
@@ -26,10 +25,7 @@ func askCommand() *cobra.Command {
 	}
 	agent := cmd.Flags().String("agent", "", "the agent's name or id")
 	return clientCommand(cmd, func(cmd *cobra.Command, c *client, args []string) (err error) {
-		request := goal.Request{Description: strings.Join(args, " ")}
-		if request.Agent, err = c.findAgent(cmd.Context(), *agent); err != nil {
-			return err
-		}
+		request := goal.Request{Description: strings.Join(args, " "), Agent: *agent}
 		w := &watcher{client: c, progress: newProgress(cmd.ErrOrStderr()), answers: bufio.NewScanner(cmd.InOrStdin())}
 		if w.goal, err = call[goal.Goal](cmd.Context(), c, "goal.create", request); err != nil {
 			return err
@@ -39,21 +35,6 @@ func askCommand() *cobra.Command {
 		}
 		return w.conclude(cmd)
 	})
-}
-
-func (c *client) findAgent(ctx context.Context, name string) (string, error) {
-	if name == "" || strings.HasPrefix(name, "agt_") {
-		return name, nil
-	}
-	agents, err := call[action.List[access.Ref]](ctx, c, "principal.list", map[string]any{"kind": access.Agent, "limit": 500})
-	var names []string
-	for _, agent := range agents.Items {
-		if strings.EqualFold(agent.Name, name) {
-			return agent.ID, nil
-		}
-		names = append(names, agent.Name)
-	}
-	return "", cmp.Or(err, fmt.Errorf("no agent is called %q: there are %s", name, strings.Join(names, ", ")))
 }
 
 // watcher follows one goal in the terminal.

@@ -38,7 +38,7 @@ func (l *loop) act(ctx context.Context) (bool, error) {
 			if err := l.call(ctx, s); err != nil {
 				return err
 			}
-			return l.turn.Write(ctx, func(ctx context.Context) error { return l.saveSteps(ctx, l.run, steps{s}) })
+			return l.save(ctx, s)
 		})
 	}
 	if err := calls.Wait(); err != nil {
@@ -98,7 +98,7 @@ func (l *loop) observe(ctx context.Context, notice action.Notice) error {
 	if err := l.absorb(ctx, s, result); err != nil {
 		return err
 	}
-	return l.saveSteps(ctx, l.run, steps{s})
+	return l.save(ctx, s)
 }
 
 // absorb copies a result into its step, and words it for the model.

@@ -18,7 +18,7 @@ import (
 // Request is a new goal.
 type Request struct {
 	Description string         `json:"description" maxLength:"20000" pattern:"\\S" doc:"What you want done, in your own words."`
-	Agent       string         `json:"agent,omitempty" maxLength:"200" doc:"An agent's id. The default is the General agent."`
+	Agent       string         `json:"agent,omitempty" maxLength:"200" doc:"An agent's id or name. The default is the General agent."`
 	Budget      profile.Budget `json:"budget,omitzero" doc:"It cannot exceed a limit that is set on the agent."`
 }
 
@@ -88,13 +88,7 @@ func (rt *Runtime) goalActions() []*action.Action {
 }
 
 func (rt *Runtime) create(ctx context.Context, c *action.Call, in Request) (Goal, error) {
-	if in.Agent != "" && in.Agent != c.AgentID() {
-		// Not among the action's Needs, where choosing an agent would count as reading it.
-		if err := rt.Access.Require(ctx, c.Caller, in.Agent, access.Viewer); err != nil {
-			return Goal{}, err
-		}
-	}
-	agent, err := rt.profiles.Get(ctx, cmp.Or(in.Agent, c.AgentID(), profile.General))
+	agent, err := rt.profiles.Choose(ctx, c.Caller, in.Agent)
 	if err != nil {
 		return Goal{}, err
 	}

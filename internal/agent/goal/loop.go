@@ -69,6 +69,11 @@ func (l *loop) note(summary string) *step {
 	return s
 }
 
+// save stores one step, and is safe to call beside other work.
+func (l *loop) save(ctx context.Context, s *step) error {
+	return l.turn.Write(ctx, func(ctx context.Context) error { return l.saveSteps(ctx, l.run, steps{s}) })
+}
+
 // commit stores changed steps together with the run's new state.
 func (l *loop) commit(ctx context.Context, state State, changed ...*step) error {
 	return l.pause(ctx, state, "", changed...)

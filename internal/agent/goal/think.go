@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"atrium/internal/agent/prompt"
@@ -19,7 +21,7 @@ import (
 )
 
 // streamInterval is the least time between two saves of a thought's text.
-const streamInterval = 300 * time.Millisecond
+const streamInterval = 200 * time.Millisecond
 
 // think asks the model what to do next, and stores its answer as steps.
 func (l *loop) think(ctx context.Context) error {
@@ -78,22 +80,44 @@ func (l *loop) prepare(ctx context.Context) (model.Job, access.SetID, error) {
 
 // generate calls the model, shows its text as it comes, and notes what it cost.
 func (l *loop) generate(ctx context.Context, s *step, job model.Job) (reply model.Response, err error) {
-	shown := time.Now()
-	job.OnText = func(soFar string) {
-		if time.Since(shown) >= streamInterval {
-			shown, s.Summary = time.Now(), soFar
-			_ = l.commit(ctx, l.run.State, s) // The commit that follows the call reports any trouble.
-		}
-	}
+	stop := l.stream(ctx, *s, &job)
 	err = l.Budgets.Clock(ctx, l.run.BudgetID, func(ctx context.Context) error {
 		reply, err = l.models.Generate(ctx, job)
 		return err
 	})
+	stop()
 	s.Summary, s.Model, s.Notes = reply.Message.Text, reply.Message.Model, reply.Notes
 	if reply.Usage.Total() > 0 {
 		s.Money, s.TokenUsage, s.Cost = reply.Cost, new(usageOf(reply.Usage)), new(costOf(reply.Cost))
 	}
 	return reply, err
+}
+
+// stream saves a thought's text as it grows, until stop is called.
+func (l *loop) stream(ctx context.Context, draft step, job *model.Job) (stop func()) {
+	var (
+		latest atomic.Value
+		saver  sync.WaitGroup
+	)
+	job.OnText = func(soFar string) { latest.Store(soFar) }
+	ctx, cancel := context.WithCancel(ctx)
+	saver.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(streamInterval):
+			}
+			if text, _ := latest.Load().(string); text != draft.Summary {
+				draft.Summary = text
+				_ = l.save(ctx, &draft) // The commit that follows the call reports any trouble.
+			}
+		}
+	})
+	return func() {
+		cancel()
+		saver.Wait()
+	}
 }
 
 // recover deals with a model call that failed, after its own retries and fallbacks.

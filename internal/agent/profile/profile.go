@@ -3,11 +3,15 @@
 package profile
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"atrium/internal/kernel"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/store"
 	"atrium/internal/model"
 )
@@ -69,6 +73,31 @@ func (p *Profiles) Get(ctx context.Context, id string) (Profile, error) {
 		Policy:      Policy{RequireApprovalFor: limits.Approve, Approver: limits.Approver},
 		ModelPolicy: row.ModelPolicy.V, Budget: row.Budget.V,
 	}, err
+}
+
+// Choose finds the agent that a caller names by id or by name, among those that
+// they may use. With no name it is the agent that is calling, or else General.
+func (p *Profiles) Choose(ctx context.Context, caller access.Caller, name string) (Profile, error) {
+	if own := caller.AgentID(); own != "" && (name == "" || name == own) {
+		return p.Get(ctx, own)
+	}
+	id := cmp.Or(name, General)
+	const most = 1000
+	named, err := p.Access.Resources(ctx, caller, access.Filter{Kinds: []string{Kind}, TitleHas: id, Limit: most})
+	if err != nil {
+		return Profile{}, err
+	}
+	switch named = slices.DeleteFunc(named, func(r access.Resource) bool { return !strings.EqualFold(r.Title, id) }); {
+	case len(named) == 0 || strings.HasPrefix(id, "agt_"):
+	case len(named) == 1:
+		id = named[0].ID
+	default:
+		return Profile{}, fault.New(fault.InvalidInput, "agent: several are called %q, so give its id", name)
+	}
+	if err := p.Access.Require(ctx, caller, id, access.Viewer); err != nil {
+		return Profile{}, err
+	}
+	return p.Get(ctx, id)
 }
 
 // add makes an agent that every member may use and that admins look after.

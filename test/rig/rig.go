@@ -1,0 +1,99 @@
+// Package rig starts a whole Atrium for a test, and drives it as a user would.
+package rig
+
+import (
+	"context"
+	"maps"
+	"net"
+	"net/netip"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/store/storetest"
+	"atrium/internal/server"
+)
+
+// Env is a server's environment.
+type Env = map[string]string
+
+// Org is one running organisation.
+type Org struct {
+	URL   string
+	Admin *User
+	// Server is open on the same data as the one that serves, for the things
+	// that an operator does on its host.
+	Server *server.Server
+	Store  store.Options
+
+	t   testing.TB
+	env Env
+}
+
+// Start serves an empty organisation in this process. Its agents may reach 127.0.0.1.
+func Start(t testing.TB, envs ...Env) *Org {
+	t.Helper()
+	listener := listen(t)
+	o := open(t, listener, envs)
+	ctx, stop := context.WithCancel(context.Background())
+	done := make(chan error, 1)
+	go func() { done <- o.Server.Serve(ctx, listener) }()
+	t.Cleanup(func() {
+		stop()
+		require.NoError(t, <-done)
+	})
+	o.Admin = o.SignIn("admin@example.com")
+	return o
+}
+
+func listen(t testing.TB) net.Listener {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	return listener
+}
+
+const allowNet = "127.0.0.1/32"
+
+func open(t testing.TB, listener net.Listener, envs []Env) *Org {
+	t.Helper()
+	o := &Org{t: t, URL: "http://" + listener.Addr().String(), Store: storetest.Options(t), env: Env{}}
+	for _, env := range envs {
+		maps.Copy(o.env, env)
+	}
+	public := o.URL
+	if set := o.env["ATRIUM_PUBLIC_URL"]; set != "" {
+		public = set
+	}
+	var err error
+	o.Server, err = server.Open(t.Context(), server.Config{
+		Store: o.Store, PublicURL: public, AllowNet: []netip.Prefix{netip.MustParsePrefix(allowNet)},
+		Getenv: func(name string) string { return o.env[name] },
+	})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, o.Server.Close()) })
+	return o
+}
+
+// Invite adds a person with a role, and gives them a token.
+func (o *Org) Invite(name, role string) *User {
+	o.t.Helper()
+	email := name + "@example.com"
+	o.Admin.Must("user.invite", In{"email": email, "name": name, "role": role})
+	return o.SignIn(email)
+}
+
+// SignIn gives a person a new token.
+func (o *Org) SignIn(email string) *User {
+	o.t.Helper()
+	token, err := o.Server.Accounts.OperatorToken(o.t.Context(), email)
+	require.NoError(o.t, err)
+	u := &User{org: o, Token: token}
+	me := u.Must("user.me", nil)
+	u.ID, u.Assistant, u.Space = me.Get("id").Str, me.Get("assistant").Str, me.Get("space").Str
+	return u
+}
+
+// Stranger is someone with no token.
+func (o *Org) Stranger() *User { return &User{org: o} }
