@@ -1,0 +1,72 @@
+import { calls, idIn } from "./support/model";
+import { act, expectAccessible, expectStatus, pick, startGoal } from "./support/steps";
+import { expect, test } from "./support/test";
+
+const writesPage = (markdown: string) => (told: string) =>
+  calls("page.create", { parent: idIn(told, "spc"), title: "Price list", markdown });
+
+test("an agent's policy holds a write until it is approved in the inbox", async ({
+  admin,
+  model,
+}) => {
+  await admin.goto("/agents");
+  await admin.getByRole("link", { name: "New agent" }).click();
+  await admin.getByLabel("Name").fill("Careful writer");
+  await pick(admin.getByLabel("Needs approval for"), "Create a page");
+  await admin.getByRole("button", { name: "Create", exact: true }).click();
+
+  model.script(writesPage("**Oolong** costs \u202e12.50"), { text: "The list is saved." });
+  await startGoal(admin, "Write the price list");
+  await expectStatus(admin, "Needs approval");
+
+  await admin.getByRole("link", { name: "Approvals 1" }).click();
+  await expect(admin.getByRole("heading", { name: "Approvals" })).toBeVisible();
+  const card = admin.getByRole("article", { name: "Create a page" });
+  await expect(card).toContainText("Careful writer, working for Ada Lin");
+  // Exactly as written: not rendered, and with the character that would reverse the price exposed.
+  await expect(card).toContainText("**Oolong** costs [U+202E]12.50");
+  await expectAccessible(admin);
+
+  await card.getByRole("button", { name: "Approve" }).click();
+  await expect(admin.getByText("Nothing is waiting for you")).toBeVisible();
+  await expect(admin.getByRole("link", { name: "Approvals", exact: true })).toBeVisible();
+
+  await admin.getByRole("radio", { name: "All" }).click();
+  await card.getByRole("link", { name: "Write the price list" }).click();
+  await expectStatus(admin, "Completed");
+
+  await admin.getByRole("link", { name: "Audit" }).click();
+  await expect(
+    admin.getByRole("row", { name: /Ada Lin Careful writer page.create Completed/ }),
+  ).toBeVisible();
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 375, height: 720 }, isMobile: true, hasTouch: true });
+
+  test("declining inside the goal tells the agent why, and writes nothing", async ({
+    admin,
+    model,
+  }) => {
+    await act(admin, "agent.create", {
+      name: "Writer",
+      policy: { requireApprovalFor: ["page.*"] },
+    });
+    model.script(writesPage("Oolong costs 12.50"), { text: "I did not save it." });
+
+    await admin.goto("/");
+    await pick(admin.getByRole("button", { name: "Agent: Assistant" }), "Writer");
+    await startGoal(admin, "Write the price list");
+    await admin.getByLabel("Note").fill("Those prices are old");
+    await expectAccessible(admin);
+    await admin.getByRole("button", { name: "Decline" }).tap();
+
+    await expectStatus(admin, "Completed");
+    expect(model.conversation()).toContain("Those prices are old");
+
+    await admin.getByRole("button", { name: "Menu" }).tap();
+    await admin.getByRole("dialog").locator("a[href^='/spaces/']").tap();
+    await expect(admin.getByRole("dialog")).toBeHidden();
+    await expect(admin.getByText("No pages yet")).toBeVisible();
+  });
+});

@@ -1,0 +1,99 @@
+import { gzipSync } from "node:zlib";
+import { act, expectAccessible } from "./support/steps";
+import { ada, expect, test } from "./support/test";
+
+const white = "rgb(255, 255, 255)";
+
+test.describe("in a Chinese browser with a dark system theme", () => {
+  test.use({ locale: "zh-CN", colorScheme: "dark" });
+
+  test("both are followed, until the person chooses otherwise", async ({ admin }) => {
+    await admin.goto("/");
+    await expect(admin.getByRole("heading", { name: "想完成什么？" })).toBeVisible();
+    await expect(admin.locator("html")).toHaveAttribute("lang", "zh-CN");
+    await expect(admin.locator("body")).not.toHaveCSS("background-color", white);
+
+    for (const choice of ["浅色", "English"]) {
+      await admin.getByRole("button", { name: ada.name }).click();
+      await admin.getByRole("menuitemradio", { name: choice }).click();
+    }
+    await admin.reload();
+    await expect(admin.getByRole("heading", { name: "What would you like done?" })).toBeVisible();
+    await expect(admin.locator("body")).toHaveCSS("background-color", white);
+  });
+});
+
+test("the keyboard alone finds a capability and its fields", async ({ admin }) => {
+  await admin.goto("/");
+  await expect(admin.getByRole("textbox", { name: "Goal" })).toBeFocused();
+  await admin.keyboard.press("ControlOrMeta+k");
+  await admin.getByRole("combobox").fill("capab");
+  await expectAccessible(admin);
+  await admin.keyboard.press("Enter");
+
+  await admin.getByRole("searchbox").fill("broken links");
+  await expect(admin.getByRole("link", { name: "user.me" })).toBeHidden();
+  await expect(admin.getByRole("main").getByRole("link").first()).toContainText("seo.website.scan");
+  await admin.keyboard.press("Tab");
+  await admin.keyboard.press("Enter");
+  await expect(admin.getByRole("row", { name: /^url\s*required string/ })).toBeVisible();
+});
+
+test("the first screen needs under 300 KB of compressed script", async ({ admin }) => {
+  const scripts: Promise<Buffer>[] = [];
+  admin.on("response", (response) => {
+    if (response.url().endsWith(".js")) scripts.push(response.body());
+  });
+  await admin.goto("/");
+  await expect(admin.getByText("No goals yet")).toBeVisible();
+
+  const bytes = (await Promise.all(scripts)).reduce(
+    (sum, script) => sum + gzipSync(script).length,
+    0,
+  );
+  expect(bytes).toBeGreaterThan(0);
+  expect(bytes).toBeLessThan(300_000);
+});
+
+// Goals, approvals, pages and the ways in are checked by the tests that bring them about.
+const looks = {
+  "light, in English, on a desktop": {},
+  "dark, in Chinese, on a phone": {
+    colorScheme: "dark",
+    locale: "zh-CN",
+    viewport: { width: 375, height: 720 },
+  },
+} as const;
+
+for (const [name, look] of Object.entries(looks)) {
+  test.describe(name, () => {
+    test.use(look);
+
+    test("every screen is accessible", async ({ admin }) => {
+      const { assistant = "", space = "" } = await act(admin, "user.me");
+      await act(admin, "goal.create", { description: "Say hello" });
+      const paths = [
+        "/",
+        "/goals",
+        "/approvals",
+        "/agents",
+        `/agents/${assistant}`,
+        "/agents/new",
+        "/capabilities",
+        "/capabilities/seo.website.scan",
+        "/skills",
+        "/skills/seo.website.audit",
+        "/models",
+        "/members",
+        "/audit",
+        "/account",
+        `/spaces/${space}`,
+      ];
+      for (const path of paths) {
+        await admin.goto(path);
+        await expectAccessible(admin);
+        await expect(admin.getByRole("alert"), path).toHaveCount(0);
+      }
+    });
+  });
+}

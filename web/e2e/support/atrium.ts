@@ -1,0 +1,37 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { createInterface } from "node:readline";
+import { listen } from "./loopback";
+
+const binary = process.env.ATRIUM_BIN ?? path.join(import.meta.dirname, "../../../bin/atrium");
+
+export type Atrium = Awaited<ReturnType<typeof startAtrium>>;
+
+/** Runs the real binary on an empty data folder. It sees `env` alone, so never a real API key. */
+export async function startAtrium(env: Record<string, string>) {
+  const data = await mkdtemp(path.join(tmpdir(), "atrium-e2e-"));
+  const { port, url, ...placeholder } = await listen(() => undefined);
+  await placeholder.close();
+
+  const server = spawn(binary, ["serve", "--data", data, "--listen", `127.0.0.1:${port}`], { env });
+  let log = "";
+  server.stderr.on("data", (text: Buffer) => (log += text.toString()));
+  await once(server, "spawn");
+  const exited = once(server, "exit");
+
+  async function stop() {
+    server.kill("SIGKILL");
+    await exited;
+    await rm(data, { recursive: true });
+  }
+
+  for await (const line of createInterface(server.stdout)) {
+    const setupLink = /http\S+\/setup#\S+/.exec(line)?.[0];
+    if (setupLink) return { url, setupLink, stop, log: () => log };
+  }
+  await stop();
+  throw new Error(`The server ended without printing a set-up link:\n${log}`);
+}

@@ -1,0 +1,27 @@
+import { request } from "./http";
+import type { paths } from "./schema";
+
+type IdOf<Path> = Path extends `/api/actions/${infer Id}` ? Id : never;
+type Json<Body> = Body extends { content: { "application/json": infer T } } ? T : never;
+type Operation<Id extends ActionId> = paths[`/api/actions/${Id}`]["post"];
+
+/** The id of every action that the server declares, such as "goal.get". */
+export type ActionId = IdOf<keyof paths>;
+
+export type Input<Id extends ActionId> = Json<NonNullable<Operation<Id>["requestBody"]>>;
+
+export type Output<Id extends ActionId> =
+  Json<Operation<Id>["responses"][200]> extends { data?: infer Data } ? Data : never;
+
+/** The actions that answer with a list. */
+export type ListId = {
+  [Id in ActionId]: Output<Id> extends { items: unknown[] } ? Id : never;
+}[ActionId];
+
+export type Item<Id extends ListId> = Output<Id> extends { items: (infer T)[] } ? T : never;
+
+/** Runs an action and returns its data. */
+export async function call<Id extends ActionId>(id: Id, input: Input<Id>, signal?: AbortSignal) {
+  const reply = await request<{ data: Output<Id> }>(`/api/actions/${id}`, input, signal);
+  return reply.data;
+}

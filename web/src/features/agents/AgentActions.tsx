@@ -1,0 +1,66 @@
+import { Link } from "@tanstack/react-router";
+import { Pause, Pencil, Play } from "lucide-react";
+import { call } from "@/api/actions";
+import { useAction } from "@/api/hooks";
+import { useMe } from "@/api/me";
+import type { Agent } from "@/api/types";
+import { ShareButton } from "@/features/workspace/ShareButton";
+import { useCommon } from "@/i18n/common";
+import { buttonStyle } from "@/ui/Button";
+import { ConfirmDialog } from "@/ui/ConfirmDialog";
+import { MenuItem, RowMenu } from "@/ui/Menu";
+import { toastOnError } from "@/ui/toast";
+import { useDialog } from "@/ui/useDialog";
+import { useMessages } from "./messages";
+
+export function AgentActions({ agent }: { agent: Agent }) {
+  const common = useCommon();
+  const { id, name, role } = agent;
+  const isAssistant = id === useMe().assistant;
+  if (role !== "owner" && role !== "editor") return null;
+
+  return (
+    <>
+      {role === "owner" && !isAssistant && <ShareButton id={id} title={name} />}
+      <Link to="/agents/$id/edit" params={{ id }} className={buttonStyle()}>
+        <Pencil />
+        {common.edit}
+      </Link>
+      {!isAssistant && <ActivityMenu agent={agent} />}
+    </>
+  );
+}
+
+function ActivityMenu({ agent: { id, name, active } }: { agent: Agent }) {
+  const t = useMessages();
+  const dialog = useDialog();
+  const update = useAction("agent.update");
+
+  const deactivate = () =>
+    dialog.show(
+      <ConfirmDialog
+        title={t.deactivateTitle(name)}
+        description={t.deactivateHint}
+        submit={t.deactivate}
+        onConfirm={() => call("agent.update", { id, active: false })}
+        onClose={dialog.close}
+      />,
+    );
+
+  return (
+    <>
+      <RowMenu name={name}>
+        {active ? (
+          <MenuItem icon={Pause} onSelect={deactivate}>
+            {t.deactivate}
+          </MenuItem>
+        ) : (
+          <MenuItem icon={Play} onSelect={() => update.mutate({ id, active: true }, toastOnError)}>
+            {t.reactivate}
+          </MenuItem>
+        )}
+      </RowMenu>
+      {dialog.element}
+    </>
+  );
+}

@@ -1,0 +1,45 @@
+import { Check, X } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import { useAction } from "@/api/hooks";
+import type { Approval } from "@/api/types";
+import { Button } from "@/ui/Button";
+import { Input } from "@/ui/Input";
+import { ErrorNotice } from "@/ui/Notice";
+import { useMessages } from "./messages";
+
+/** Deliberately not a form: pressing Enter in the note must never approve anything. */
+export function Decision({ approval }: { approval: Approval }) {
+  const t = useMessages();
+  const [note, setNote] = useState("");
+  const decide = useAction("approval.decide", ({ status }) =>
+    toast(`${t.statuses[status]}: ${approval.name}`),
+  );
+  const send = (approve: boolean) => decide.mutate({ id: approval.id, approve, note });
+
+  return (
+    <>
+      <ErrorNotice error={decide.error} />
+      <div className="grid grid-cols-2 items-center gap-2 sm:flex">
+        <Input
+          aria-label={t.note}
+          placeholder={t.note}
+          className="col-span-2 min-h-8"
+          value={note}
+          onChange={(event) => setNote(event.target.value)}
+        />
+        <Button icon={X} disabled={decide.isPending} onClick={() => send(false)}>
+          {t.decline}
+        </Button>
+        <Button
+          icon={Check}
+          variant="primary"
+          disabled={decide.isPending || approval.hidden}
+          onClick={() => send(true)}
+        >
+          {t.approve}
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+/** The parts of JSON Schema that the field table shows. */
+export interface Schema {
+  type?: string | string[];
+  description?: string;
+  enum?: unknown[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+export interface SchemaField {
+  /** Such as "findings[].url". */
+  path: string;
+  type: string;
+  required: boolean;
+  description?: string;
+  choices: string[];
+}
+
+/** Flattens a schema into one row for each field, nested ones after their parent. */
+export function schemaFields(schema: Schema, prefix = ""): SchemaField[] {
+  return Object.entries(schema.properties ?? {}).flatMap(([name, field]) => {
+    const path = prefix + name;
+    const element = field.items ?? field;
+    const row = {
+      path,
+      type: typeName(field),
+      required: schema.required?.includes(name) ?? false,
+      description: field.description,
+      choices: element.enum?.map(String) ?? [],
+    };
+    return [row, ...schemaFields(element, field.items ? `${path}[].` : `${path}.`)];
+  });
+}
+
+function typeName(schema: Schema): string {
+  return schema.items ? `${typeName(schema.items)}[]` : [schema.type ?? "any"].flat().join(" | ");
+}

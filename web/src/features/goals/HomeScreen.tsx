@@ -1,0 +1,32 @@
+import { Link } from "@tanstack/react-router";
+import { NoModelNotice } from "@/features/models/NoModelNotice";
+import { PausedGoalsNotice } from "@/features/models/PausedGoalsNotice";
+import { Screen, Section, useDocumentTitle } from "@/ui/Screen";
+import { GoalBox } from "./GoalBox";
+import { RecentGoals } from "./GoalList";
+import { useMessages } from "./messages";
+
+export default function HomeScreen() {
+  const t = useMessages();
+  useDocumentTitle(t.home);
+
+  const seeAll = (
+    <Link to="/goals" className="rounded text-muted hover:text-ink">
+      {t.seeAll}
+    </Link>
+  );
+
+  return (
+    <Screen narrow>
+      <div className="flex flex-col gap-4 pt-4 pb-3 md:pt-[8dvh]">
+        <h1 className="text-2xl font-semibold tracking-tight">{t.greeting}</h1>
+        <NoModelNotice />
+        <PausedGoalsNotice />
+        <GoalBox />
+      </div>
+      <Section title={t.recent} actions={seeAll}>
+        <RecentGoals />
+      </Section>
+    </Screen>
+  );
+}

@@ -1,0 +1,71 @@
+import type { Output } from "@/api/actions";
+import { useAction, useRead } from "@/api/hooks";
+import { useCommon } from "@/i18n/common";
+import { Code } from "@/ui/Badge";
+import { Button } from "@/ui/Button";
+import { Dialog, FormDialog } from "@/ui/Dialog";
+import { List, Row } from "@/ui/List";
+import { Skeleton } from "@/ui/Loaded";
+import { ErrorNotice } from "@/ui/Notice";
+import { useMessages } from "./messages";
+
+/** Shows what undoing a run would do, then what it did: the two differ if someone edits between. */
+export function UndoDialog({ runId, onClose }: { runId: string; onClose: () => void }) {
+  const t = useMessages();
+  const common = useCommon();
+  const undo = useAction("run.undo");
+  const preview = useRead("run.undo", { id: runId, preview: true }, { once: true });
+
+  if (undo.data) {
+    return (
+      <Dialog title={t.undone} onClose={onClose}>
+        <Account account={undo.data} reverted={t.reverted} />
+        <Button autoFocus className="self-end" onClick={onClose}>
+          {common.done}
+        </Button>
+      </Dialog>
+    );
+  }
+
+  const canUndo = !!preview.data?.reverted.length;
+  return (
+    <FormDialog
+      title={t.undoTitle}
+      description={t.undoHint}
+      submit={t.undo}
+      variant="danger"
+      disabled={!canUndo}
+      change={undo}
+      onSubmit={() => undo.mutate({ id: runId })}
+      onClose={onClose}
+    >
+      {preview.isPending && <Skeleton />}
+      <ErrorNotice error={preview.error} />
+      {preview.data && !canUndo && <p>{t.nothingToUndo}</p>}
+      {preview.data && <Account account={preview.data} reverted={t.willRevert} />}
+    </FormDialog>
+  );
+}
+
+function Account({ account, reverted }: { account: Output<"run.undo">; reverted: string }) {
+  const t = useMessages();
+  const groups = [
+    { heading: reverted, items: account.reverted },
+    { heading: t.kept, items: account.kept },
+    { heading: t.irreversible, items: account.irreversible },
+  ];
+  return groups
+    .filter(({ items }) => items.length > 0)
+    .map(({ heading, items }) => (
+      <div key={heading}>
+        <h3 className="mb-1.5 text-xs font-medium text-muted">{heading}</h3>
+        <List>
+          {items.map((item, index) => (
+            <Row key={index} title={item.title || item.capability} detail={item.reason}>
+              {item.title && <Code>{item.capability}</Code>}
+            </Row>
+          ))}
+        </List>
+      </div>
+    ));
+}

@@ -1,0 +1,15 @@
+import type { Item } from "@/api/actions";
+import { useAll } from "@/api/hooks";
+import type { Option } from "@/ui/Picker";
+import { useMessages } from "./messages";
+
+/** People, agents or groups by name, for a picker. */
+export function usePrincipalOptions(...kinds: Item<"principal.list">["kind"][]): Option[] {
+  const t = useMessages();
+  const principals = useAll("principal.list", {}).data ?? [];
+  return kinds.flatMap((kind) =>
+    principals
+      .filter((principal) => principal.kind === kind)
+      .map(({ id, name }) => ({ value: id, label: name, hint: t.kinds[kind] })),
+  );
+}

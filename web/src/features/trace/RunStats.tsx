@@ -1,0 +1,26 @@
+import type { Run } from "@/api/types";
+import { useFormat } from "@/i18n/format";
+import { Stat, Stats } from "@/ui/Facts";
+import { Duration } from "@/ui/Time";
+import { useMessages } from "./messages";
+
+export function RunStats({ run }: { run: Run }) {
+  const t = useMessages();
+  const format = useFormat();
+  const limit = run.budget.maxMoney;
+  return (
+    <Stats>
+      <Stat label={t.model}>{run.model || "–"}</Stat>
+      <Stat label={t.time} note={t.turns(run.iterations)}>
+        <Duration from={run.startedAt} to={run.completedAt} />
+      </Stat>
+      <Stat label={t.tokens}>{format.number(run.tokenUsage.total)}</Stat>
+      <Stat
+        label={t.cost}
+        note={limit && run.cost.usd !== null ? t.outOf(format.money(limit)) : null}
+      >
+        {format.money(run.cost.usd)}
+      </Stat>
+    </Stats>
+  );
+}

@@ -1,0 +1,15 @@
+import type { Step } from "@/api/types";
+import { isRecord } from "@/lib/json";
+import { useMessages } from "./messages";
+
+/** The few words beside a step's name. The server's own stock phrases are English, so they are redone. */
+export function useCaption(step: Step): string {
+  const t = useMessages();
+  const count = (value: unknown, list: string) =>
+    isRecord(value) && Array.isArray(value[list]) ? value[list].length : 0;
+
+  if (step.hidden) return t.hidden;
+  if (step.tool === "discover") return t.found(count(step.output, "capabilities"));
+  if (step.tool === "plan") return t.planned(count(step.input, "steps"));
+  return step.summary === step.capabilityId ? "" : step.summary;
+}

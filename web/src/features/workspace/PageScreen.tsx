@@ -1,0 +1,37 @@
+import { useParams } from "@tanstack/react-router";
+import { useRead } from "@/api/hooks";
+import { Loaded } from "@/ui/Loaded";
+import { Markdown } from "@/ui/Markdown";
+import { Screen } from "@/ui/Screen";
+import { Time } from "@/ui/Time";
+import { useMessages } from "./messages";
+import { ResourceHeader } from "./ResourceHeader";
+
+export default function PageScreen() {
+  const t = useMessages();
+  const { id } = useParams({ from: "/app/pages/$id" });
+  const page = useRead("page.get", { id });
+  const resource = useRead("resource.get", { id }).data;
+
+  return (
+    <Screen narrow>
+      <Loaded query={page}>
+        {({ markdown, version, updatedAt }) => (
+          <>
+            {resource && (
+              <ResourceHeader
+                resource={resource}
+                description={
+                  <>
+                    {t.version(version)} · <Time at={updatedAt} />
+                  </>
+                }
+              />
+            )}
+            <Markdown text={markdown} className="text-[15px]" />
+          </>
+        )}
+      </Loaded>
+    </Screen>
+  );
+}

@@ -1,0 +1,39 @@
+import { useSyncExternalStore } from "react";
+
+/**
+ * A choice that this browser remembers. `apply` runs at once and after every change, including
+ * changes made in another tab.
+ */
+export function createPreference<T extends string>(options: {
+  key: string;
+  choices: readonly T[];
+  fallback: T;
+  apply: (value: T) => void;
+}) {
+  const { key, choices, fallback, apply } = options;
+  const listeners = new Set<() => void>();
+  const get = () => choices.find((choice) => choice === localStorage.getItem(key)) ?? fallback;
+
+  function announce() {
+    apply(get());
+    for (const listener of listeners) listener();
+  }
+
+  function subscribe(listener: () => void) {
+    listeners.add(listener);
+    return () => listeners.delete(listener);
+  }
+
+  function set(value: T) {
+    localStorage.setItem(key, value);
+    announce();
+  }
+
+  function useValue() {
+    return useSyncExternalStore(subscribe, get);
+  }
+
+  window.addEventListener("storage", announce);
+  announce();
+  return { set, useValue };
+}

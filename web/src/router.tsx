@@ -1,0 +1,68 @@
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+} from "@tanstack/react-router";
+import type { FunctionComponent } from "react";
+import { App } from "./shell/App";
+import { Crashed, Missing } from "./shell/Fallbacks";
+
+type Load = () => Promise<{ default: FunctionComponent }>;
+
+const root = createRootRoute();
+const app = createRoute({ getParentRoute: () => root, id: "app", component: App });
+const missing = createRoute({ getParentRoute: () => app, path: "$", component: Missing });
+
+/** A screen for someone who has no account yet. */
+function entrance<Path extends string>(path: Path, load: Load) {
+  return createRoute({ getParentRoute: () => root, path, component: lazyRouteComponent(load) });
+}
+
+/** A screen inside the shell, loaded when it is first needed. */
+function screen<Path extends string>(path: Path, load: Load) {
+  return createRoute({ getParentRoute: () => app, path, component: lazyRouteComponent(load) });
+}
+
+const routeTree = root.addChildren([
+  entrance("/setup", () => import("./features/auth/JoinScreen")),
+  entrance("/join", () => import("./features/auth/JoinScreen")),
+  entrance("/setup/model", () => import("./features/models/SetupModelScreen")),
+  app.addChildren([
+    screen("/", () => import("./features/goals/HomeScreen")),
+    screen("/goals", () => import("./features/goals/GoalsScreen")),
+    screen("/goals/$id", () => import("./features/goals/GoalScreen")),
+    screen("/approvals", () => import("./features/approvals/ApprovalsScreen")),
+    screen("/approvals/$id", () => import("./features/approvals/ApprovalScreen")),
+    screen("/agents", () => import("./features/agents/AgentsScreen")),
+    screen("/agents/new", () => import("./features/agents/NewAgentScreen")),
+    screen("/agents/$id", () => import("./features/agents/AgentScreen")),
+    screen("/agents/$id/edit", () => import("./features/agents/EditAgentScreen")),
+    screen("/capabilities", () => import("./features/capabilities/CapabilitiesScreen")),
+    screen("/capabilities/$id", () => import("./features/capabilities/CapabilityScreen")),
+    screen("/skills", () => import("./features/skills/SkillsScreen")),
+    screen("/skills/$id", () => import("./features/skills/SkillScreen")),
+    screen("/models", () => import("./features/models/ModelsScreen")),
+    screen("/members", () => import("./features/members/MembersScreen")),
+    screen("/audit", () => import("./features/audit/AuditScreen")),
+    screen("/account", () => import("./features/account/AccountScreen")),
+    screen("/spaces/$id", () => import("./features/workspace/SpaceScreen")),
+    screen("/pages/$id", () => import("./features/workspace/PageScreen")),
+    missing,
+  ]),
+]);
+
+export const router = createRouter({
+  routeTree,
+  defaultPreload: "intent",
+  scrollRestoration: true,
+  defaultErrorComponent: Crashed,
+  // Going from one goal to another must not carry over what was open or half typed.
+  defaultRemountDeps: ({ params }) => params,
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}

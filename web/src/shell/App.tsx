@@ -1,0 +1,58 @@
+import { Outlet } from "@tanstack/react-router";
+import { useEffect, useState, type ReactNode } from "react";
+import { useLiveUpdates } from "@/api/useLiveUpdates";
+import { SignedIn } from "@/features/auth/SignedIn";
+import { Badge } from "@/ui/Badge";
+import { Toaster } from "@/ui/Toaster";
+import { CommandPalette } from "./CommandPalette";
+import { useMessages } from "./messages";
+import { Sidebar } from "./Sidebar";
+import { TabBar } from "./TabBar";
+
+export function App() {
+  return (
+    <SignedIn>
+      <Shell>
+        <Outlet />
+      </Shell>
+    </SignedIn>
+  );
+}
+
+/** The frame around every screen: a sidebar on a wide display, a tab bar on a phone. */
+function Shell({ children }: { children: ReactNode }) {
+  const t = useMessages();
+  const connected = useLiveUpdates();
+  const [paletteOpen, setPaletteOpen] = useState(false);
+  const openPalette = () => setPaletteOpen(true);
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent) {
+      if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
+      event.preventDefault();
+      setPaletteOpen((open) => !open);
+    }
+    window.addEventListener("keydown", onKeyDown);
+    return () => window.removeEventListener("keydown", onKeyDown);
+  }, []);
+
+  return (
+    <div className="flex min-h-dvh">
+      <a href="#content" className="fixed -top-20 left-2 floating px-3 py-2 focus:top-2">
+        {t.skip}
+      </a>
+      <div className="sticky top-0 hidden h-dvh w-60 shrink-0 border-r md:block">
+        <Sidebar onSearch={openPalette} />
+      </div>
+      <main id="content" tabIndex={-1} className="min-w-0 flex-1 pb-14 outline-none md:pb-0">
+        {children}
+      </main>
+      <TabBar onSearch={openPalette} />
+      <div role="status" className="fixed top-3 right-3 z-40">
+        {!connected && <Badge tone="warning">{t.reconnecting}</Badge>}
+      </div>
+      {paletteOpen && <CommandPalette onClose={() => setPaletteOpen(false)} />}
+      <Toaster />
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import { Link } from "@tanstack/react-router";
+import { Search } from "lucide-react";
+import { PendingCount } from "@/features/approvals/PendingCount";
+import { SpaceTree } from "@/features/workspace/SpaceTree";
+import { Kbd, modifierKey } from "@/ui/Kbd";
+import { Logo } from "@/ui/Logo";
+import { NavGroup, navItemStyle } from "@/ui/Nav";
+import { useMessages } from "./messages";
+import { usePlaces, type Place } from "./places";
+import { UserMenu } from "./UserMenu";
+
+export function Sidebar({ onSearch }: { onSearch: () => void }) {
+  const t = useMessages();
+  return (
+    <nav aria-label={t.navigation} className="flex h-full flex-col bg-panel">
+      <div className="space-y-3 px-2.5 pt-4 pb-px">
+        <div className="px-1.5">
+          <Logo />
+        </div>
+        <button type="button" className={navItemStyle} onClick={onSearch}>
+          <Search />
+          <span className="flex-1 text-left">{t.jump}</span>
+          <Kbd>{`${modifierKey} K`}</Kbd>
+        </button>
+      </div>
+      <div className="flex-1 space-y-4 overflow-y-auto px-2.5 pb-4">
+        <Places group="work" />
+        <SpaceTree />
+        <Places group="library" title={t.library} />
+        <Places group="organisation" title={t.organisation} />
+      </div>
+      <div className="border-t p-2">
+        <UserMenu />
+      </div>
+    </nav>
+  );
+}
+
+function Places({ group, title }: { group: Place["group"]; title?: string }) {
+  const places = usePlaces(group);
+  if (places.length === 0) return null;
+  return (
+    <NavGroup title={title}>
+      {places.map((place) => (
+        <li key={place.id}>
+          <Link to={place.to} className={navItemStyle}>
+            <place.icon />
+            <span className="flex-1">{place.label}</span>
+            {place.id === "approvals" && <PendingCount />}
+          </Link>
+        </li>
+      ))}
+    </NavGroup>
+  );
+}

@@ -1,0 +1,40 @@
+import {
+  Blocks,
+  BookOpen,
+  Bot,
+  CircleUser,
+  Cpu,
+  House,
+  ScrollText,
+  ShieldCheck,
+  Target,
+  Users,
+} from "lucide-react";
+import { useMe } from "@/api/me";
+import { useMessages } from "./messages";
+
+/** Every top-level screen. The sidebar, the phone's tab bar and the palette are drawn from this. */
+const places = [
+  { id: "home", to: "/", icon: House, group: "work" },
+  { id: "goals", to: "/goals", icon: Target, group: "work" },
+  { id: "approvals", to: "/approvals", icon: ShieldCheck, group: "work" },
+  { id: "agents", to: "/agents", icon: Bot, group: "library" },
+  { id: "skills", to: "/skills", icon: BookOpen, group: "library" },
+  { id: "capabilities", to: "/capabilities", icon: Blocks, group: "library" },
+  { id: "members", to: "/members", icon: Users, group: "organisation", roles: ["admin", "member"] },
+  { id: "models", to: "/models", icon: Cpu, group: "organisation", roles: ["admin"] },
+  { id: "audit", to: "/audit", icon: ScrollText, group: "organisation", roles: ["admin"] },
+  { id: "account", to: "/account", icon: CircleUser, group: "personal" },
+] as const;
+
+export type Place = (typeof places)[number] & { label: string };
+
+/** The places that this person can use, with their labels. */
+export function usePlaces(group?: Place["group"]): Place[] {
+  const t = useMessages();
+  const { role } = useMe();
+  return places
+    .filter((place) => !group || place.group === group)
+    .filter((place) => !("roles" in place) || place.roles.some((allowed) => allowed === role))
+    .map((place) => ({ ...place, label: t.places[place.id] }));
+}

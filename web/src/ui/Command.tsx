@@ -1,0 +1,47 @@
+import { Command as Cmdk } from "cmdk";
+import type { ComponentProps, ReactNode } from "react";
+import { useCommon } from "@/i18n/common";
+
+/** Matches whole typed words against what people can see, never against ids. */
+function matchWords(_value: string, search: string, keywords: string[] = []) {
+  const text = keywords.join(" ").toLowerCase();
+  const typed = search.trim().toLowerCase();
+  if (!typed.split(/\s+/).every((word) => text.includes(word))) return 0;
+  return text.startsWith(typed) ? 1 : 0.5;
+}
+
+/** A search box above a list that the arrow keys walk. */
+export function Command(props: {
+  label: string;
+  search: string;
+  onSearch: (search: string) => void;
+  children: ReactNode;
+}) {
+  const common = useCommon();
+  return (
+    <Cmdk label={props.label} filter={matchWords} loop vimBindings={false}>
+      <Cmdk.Input
+        value={props.search}
+        onValueChange={props.onSearch}
+        placeholder={props.label}
+        className="h-11 w-full border-b px-3 outline-none pointer-coarse:text-base"
+      />
+      <Cmdk.List label={props.label} className="max-h-[min(20rem,40dvh)] overflow-y-auto p-1">
+        <Cmdk.Empty className="p-4 text-center text-muted">{common.noMatches}</Cmdk.Empty>
+        {props.children}
+      </Cmdk.List>
+    </Cmdk>
+  );
+}
+
+export function CommandGroup({ heading, children }: { heading: string; children: ReactNode }) {
+  return (
+    <Cmdk.Group heading={<div className="px-2 pt-2 pb-1 text-xs text-muted">{heading}</div>}>
+      {children}
+    </Cmdk.Group>
+  );
+}
+
+export function CommandItem(props: ComponentProps<typeof Cmdk.Item> & { keywords: string[] }) {
+  return <Cmdk.Item className="menu-item" {...props} />;
+}

@@ -1,0 +1,51 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+import { useCommon } from "@/i18n/common";
+
+// Models and crawled sites write this text, so it is untrusted. The parser shows raw HTML as text
+// and empties addresses such as "javascript:". Images become links, because merely loading one
+// would send whatever is in its address to a stranger.
+
+function SafeLink({ href, children }: { href?: string; children?: ReactNode }) {
+  const url = href ? URL.parse(href, location.href) : null;
+  if (!url) return children;
+  if (url.origin === location.origin && !/^\/(\/|api\/)/.test(url.pathname)) {
+    return (
+      <Link to={url.pathname} hash={url.hash.slice(1)}>
+        {children}
+      </Link>
+    );
+  }
+  return (
+    <a href={url.href} target="_blank" rel="noreferrer noopener">
+      {children}
+    </a>
+  );
+}
+
+function ImageLink({ src, alt }: { src?: string; alt?: string }) {
+  const common = useCommon();
+  return <SafeLink href={src}>{alt ? `${common.image}: ${alt}` : common.image}</SafeLink>;
+}
+
+const components: Components = {
+  a: SafeLink,
+  img: ImageLink,
+  input: ({ checked }) => (checked ? "☑" : "☐"),
+  pre: ({ children }) => <pre tabIndex={0}>{children}</pre>,
+  table: ({ children }) => (
+    <div tabIndex={0} className="my-5 overflow-x-auto">
+      <table className="my-0">{children}</table>
+    </div>
+  ),
+};
+
+export default function MarkdownBody({ text }: { text: string }) {
+  return (
+    <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+      {text}
+    </ReactMarkdown>
+  );
+}

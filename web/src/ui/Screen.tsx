@@ -1,0 +1,79 @@
+import { Link, type LinkOptions } from "@tanstack/react-router";
+import { ChevronLeft } from "lucide-react";
+import { useEffect, useId, type ReactNode } from "react";
+import { cn } from "./cn";
+
+export function useDocumentTitle(title: string) {
+  useEffect(() => {
+    document.title = `${title} · Atrium`;
+  }, [title]);
+}
+
+/** The column that a route's content sits in. */
+export function Screen({ narrow, children }: { narrow?: boolean; children: ReactNode }) {
+  return (
+    <div
+      className={cn(
+        "mx-auto flex w-full flex-col gap-7 px-4 pt-5 pb-16 md:px-8 md:pt-10",
+        narrow ? "max-w-3xl" : "max-w-4xl",
+      )}
+    >
+      {children}
+    </div>
+  );
+}
+
+export function ScreenHeader(props: {
+  title: string;
+  description?: ReactNode;
+  /** The screen above this one. */
+  back?: { label: string; link: LinkOptions };
+  actions?: ReactNode;
+}) {
+  const { title, description, back, actions } = props;
+  useDocumentTitle(title);
+  return (
+    <header>
+      {back && (
+        <Link
+          {...back.link}
+          activeOptions={{ exact: true }}
+          className="mb-3 -ml-1 inline-flex items-center gap-0.5 rounded text-muted hover:text-ink"
+        >
+          <ChevronLeft />
+          {back.label}
+        </Link>
+      )}
+      <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
+        <div className="min-w-0 flex-1 basis-72">
+          <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
+          {description && <div className="mt-1.5 text-muted">{description}</div>}
+        </div>
+        {actions && <div className="flex gap-2">{actions}</div>}
+      </div>
+    </header>
+  );
+}
+
+export function Section(props: {
+  title: string;
+  description?: string;
+  actions?: ReactNode;
+  children: ReactNode;
+}) {
+  const id = useId();
+  return (
+    <section aria-labelledby={id} className="flex flex-col gap-3">
+      <div className="flex items-end justify-between gap-4">
+        <div>
+          <h2 id={id} className="font-semibold">
+            {props.title}
+          </h2>
+          {props.description && <p className="mt-0.5 text-muted">{props.description}</p>}
+        </div>
+        {props.actions}
+      </div>
+      {props.children}
+    </section>
+  );
+}
