@@ -151,6 +151,12 @@ func (a *adapter) rewrite(m member, trail []string) (keyword, value string) {
 }
 
 func (a *adapter) accepts(keyword string, value gjson.Result) bool {
+	// Local servers unroll a bound into a grammar, and llama.cpp drops the whole
+	// grammar when that grows too large.
+	const largestBound = 200
+	if (keyword == "maxLength" || keyword == "maxItems") && value.Int() > largestBound {
+		return false
+	}
 	if keyword == "format" && a.rules.Formats != nil {
 		return slices.Contains(a.rules.Formats, value.Str)
 	}

@@ -25,6 +25,10 @@ func TestAdapt(t *testing.T) {
 			schema: `{"$ref":"#/definitions/a~1b","definitions":{"a/b":{"properties":{"x":{"description":"Own.","allOf":[{"$ref":"#/definitions/n.1"}]}}},"n.1":{"type":"number","description":"Shared."}}}`,
 			want:   `{"type":"object","properties":{"x":{"description":"Own.","type":"number"}}}`,
 		},
+		"a large bound becomes words, and a small one stays": {
+			schema: `{"properties":{"a":{"type":"string","maxLength":5000},"b":{"type":"string","maxLength":60}}}`,
+			want:   `{"type":"object","properties":{"a":{"type":"string","description":"(maxLength: 5000)"},"b":{"type":"string","maxLength":60}}}`,
+		},
 		"recursion is left open": {
 			schema: tree,
 			want:   `{"type":"object","properties":{"root":{"type":"object","properties":{"next":{}}}}}`,
