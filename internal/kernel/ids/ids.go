@@ -3,12 +3,19 @@ package ids
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/oklog/ulid/v2"
 )
 
+// clock makes reading the time and drawing the next id one step. Otherwise a
+// goroutine that read an earlier millisecond restarts the sequence for all.
+var clock sync.Mutex
+
 // New returns an id such as "pag_01jb3…". Ids with one prefix sort by age, so
 // an id also serves as a list cursor. They are not secrets.
 func New(prefix string) string {
+	clock.Lock()
+	defer clock.Unlock()
 	return prefix + "_" + strings.ToLower(ulid.Make().String())
 }

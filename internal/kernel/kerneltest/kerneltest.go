@@ -13,6 +13,7 @@ import (
 	"atrium/internal/kernel"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/store"
 	"atrium/internal/kernel/store/storetest"
@@ -118,4 +119,43 @@ func Must[Out any](k *Kernel, who access.Authority, id string, input any) Out {
 	var out Out
 	require.NoError(k.t, json.Unmarshal(result.Data, &out))
 	return out
+}
+
+// Refusal calls an action that should fail, and returns the code of its fault.
+func (k *Kernel) Refusal(who access.Authority, id string, input any) fault.Code {
+	k.t.Helper()
+	result := k.Call(who, id, input)
+	require.NotNil(k.t, result.Error, "%s is %s", id, result.Status)
+	return result.Error.Code
+}
+
+// Caller looks up an authority's principals.
+func (k *Kernel) Caller(who access.Authority) access.Caller {
+	k.t.Helper()
+	caller, err := k.Access.Resolve(k.t.Context(), who)
+	require.NoError(k.t, err)
+	return caller
+}
+
+// Decide answers an approval.
+func (k *Kernel) Decide(who access.Authority, approval string, approve bool) error {
+	k.t.Helper()
+	return k.DB.Write(k.t.Context(), func(ctx context.Context) error {
+		caller, err := k.Access.Resolve(ctx, who)
+		if err == nil {
+			_, err = k.Actions.Decide(ctx, caller, approval, approve, "")
+		}
+		return err
+	})
+}
+
+// Await returns the next value on a channel, or fails the test if none comes.
+func Await[T any](t testing.TB, signal <-chan T) (value T) {
+	t.Helper()
+	select {
+	case value = <-signal:
+	case <-time.After(Patience):
+		require.FailNow(t, "the awaited signal never came")
+	}
+	return value
 }

@@ -34,12 +34,14 @@ func When(wanted bool, text string, args ...any) SQL {
 	return Expr(text, args...)
 }
 
-// And joins conditions.
+// And joins conditions. Each is bracketed, and so is the whole, so that an OR
+// in one of them cannot bypass a permission check in another.
 func And(first SQL, rest ...SQL) SQL {
+	all := Expr("(?)", first)
 	for _, next := range rest {
-		first = Expr("? AND ?", first, next)
+		all = Expr("? AND (?)", all, next)
 	}
-	return first
+	return Expr("(?)", all)
 }
 
 // Get reads one row into a value, or into a struct by its fields' snake_case

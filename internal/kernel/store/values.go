@@ -46,7 +46,7 @@ func (j JSON[T]) Value() (driver.Value, error) {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(j.V)
-	return strings.TrimSpace(text.String()), err
+	return Text(strings.TrimSpace(text.String())), err // Raw JSON inside is written unchecked.
 }
 
 // Scan implements [sql.Scanner]. NULL and null both give the zero value.

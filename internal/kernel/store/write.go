@@ -59,8 +59,8 @@ func (t *transaction) run(ctx context.Context, work func(context.Context) error)
 	if err := work(ctx); err != nil {
 		return err
 	}
-	for _, hook := range t.before {
-		if err := hook(ctx); err != nil {
+	for i := 0; i < len(t.before); i++ { // A hook may add another.
+		if err := t.before[i](ctx); err != nil {
 			return err
 		}
 	}
@@ -88,24 +88,27 @@ func (db *DB) commitAlone(ctx context.Context, attempt func(*sqlx.Tx) error) err
 	}
 }
 
-// Attempt runs work inside the transaction in ctx. If work fails, what it did
-// is taken back and the transaction can go on.
+// Attempt is a [DB.Write] that fails alone: under another Write, what it did is
+// taken back and the outer transaction can go on.
 func (db *DB) Attempt(ctx context.Context, work func(context.Context) error) error {
-	return db.Write(ctx, func(ctx context.Context) error {
-		t := current(ctx)
-		before, after := t.before, t.after
-		if err := db.Exec(ctx, "SAVEPOINT attempt"); err != nil {
+	t := current(ctx)
+	if t == nil {
+		return db.Write(ctx, work)
+	}
+	before, after := t.before, t.after
+	if err := db.Exec(ctx, "SAVEPOINT attempt"); err != nil {
+		return err
+	}
+	failure := work(ctx)
+	// The savepoint must be closed even if ctx ended during the work.
+	ctx = context.WithoutCancel(ctx)
+	if failure != nil {
+		t.before, t.after = before, after
+		if err := db.Exec(ctx, "ROLLBACK TO attempt"); err != nil {
 			return err
 		}
-		failure := work(ctx)
-		if failure != nil {
-			t.before, t.after = before, after
-			if err := db.Exec(ctx, "ROLLBACK TO attempt"); err != nil {
-				return err
-			}
-		}
-		return cmp.Or(db.Exec(ctx, "RELEASE attempt"), failure)
-	})
+	}
+	return cmp.Or(db.Exec(ctx, "RELEASE attempt"), failure)
 }
 
 // Lock holds key until the transaction ends. Take it before any read whose

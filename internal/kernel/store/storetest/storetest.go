@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"net/url"
 	"os"
+	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,6 +23,9 @@ func Options(t testing.TB) store.Options {
 	options := store.Options{Dir: t.TempDir()}
 	server := os.Getenv("ATRIUM_TEST_POSTGRES")
 	if server == "" {
+		file, err := migrated()
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(options.Dir, sqliteFile), file, 0o600))
 		return options
 	}
 	address, err := url.Parse(server)
@@ -32,6 +37,26 @@ func Options(t testing.TB) store.Options {
 	options.URL = address.String()
 	return options
 }
+
+const sqliteFile = "atrium.db"
+
+// migrated is an empty SQLite database to copy. Under the race detector,
+// migrating takes longer than most tests do.
+var migrated = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "storetest")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	db, err := store.Open(context.Background(), store.Options{Dir: dir})
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Close(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, sqliteFile))
+})
 
 // Open opens the database that [Options] describes.
 func Open(t testing.TB) *store.DB {

@@ -1,0 +1,55 @@
+package store_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"atrium/internal/kernel/store"
+)
+
+func TestPiecesOfSQLCompose(t *testing.T) {
+	t.Parallel()
+	n := newNotebook(t)
+	for _, name := range []string{"a", "b", "c?"} {
+		require.NoError(t, n.add(t.Context(), name))
+	}
+	for name, c := range map[string]struct {
+		condition store.SQL
+		want      []string
+	}{
+		"a list":                {store.Expr("name IN (?) AND name <> ?", []string{"a", "b", "c?"}, "b"), []string{"a", "c?"}},
+		"an empty list":         {store.Expr("name IN (?)", []string{}), nil},
+		"an unwanted filter":    {store.When(false, "name = ?", "a"), []string{"a", "b", "c?"}},
+		"an OR beside a check":  {store.And(store.Expr("name = ? OR name = ?", "a", "b"), store.Expr("name <> ?", "a")), []string{"b"}},
+		"a negated conjunction": {store.Expr("NOT ?", store.And(store.Expr("name > ?", "a"), store.Expr("name < ?", "c"))), []string{"a", "c?"}},
+	} {
+		names, err := store.All[string](t.Context(), n.DB, "SELECT name FROM notes WHERE ? ORDER BY name", c.condition)
+		require.NoError(t, err, name)
+		assert.Equal(t, c.want, names, name)
+	}
+}
+
+func TestValuesComeBackAsTheyWent(t *testing.T) {
+	t.Parallel()
+	n := newNotebook(t)
+	type note struct {
+		Body store.JSON[json.RawMessage]
+		At   store.Time
+	}
+	roundTrip := func(name string, in note) note {
+		require.NoError(t, n.Insert(t.Context(), "notes", store.Row{"name": name, "body": in.Body, "at": in.At}))
+		out, err := store.Get[note](t.Context(), n.DB, "SELECT body, at FROM notes WHERE name = ?", name)
+		require.NoError(t, err)
+		return out
+	}
+	full := note{store.AsJSON(json.RawMessage(`{"id":9007199254740993,"text":"<合同>\u0000"}`)), store.Now()}
+	assert.Equal(t, full, roundTrip("full", full))
+	assert.Zero(t, roundTrip("empty", note{}))
+
+	broken := roundTrip("broken", note{Body: store.AsJSON(json.RawMessage("\"a\xffb\""))})
+	assert.Equal(t, "\"a\uFFFDb\"", string(broken.Body.V))
+	require.NoError(t, n.add(t.Context(), store.Text("a\x00\xff")))
+}
