@@ -2,15 +2,18 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -38,30 +41,40 @@ func (s *Schema) Check(input json.RawMessage) error {
 		return nil
 	}
 	const mostShown = 5
-	problems := describe(invalid)
-	slices.Sort(problems)
-	if len(problems) > mostShown {
-		problems = append(problems[:mostShown], fmt.Sprintf("and %d more", len(problems)-mostShown))
+	problems := leaves(invalid, nil)
+	slices.SortStableFunc(problems, func(a, b *jsonschema.ValidationError) int {
+		return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+	})
+	var shown []string
+	for _, problem := range problems[:min(len(problems), mostShown)] {
+		shown = append(shown, describe(problem))
 	}
-	return fault.New(fault.InvalidInput, "%s", strings.Join(problems, "; "))
+	if more := len(problems) - mostShown; more > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more", more))
+	}
+	return fault.New(fault.InvalidInput, "%s", strings.Join(shown, "; "))
+}
+
+func leaves(e *jsonschema.ValidationError, found []*jsonschema.ValidationError) []*jsonschema.ValidationError {
+	if len(e.Causes) == 0 {
+		return append(found, e)
+	}
+	for _, cause := range e.Causes {
+		found = leaves(cause, found)
+	}
+	return found
 }
 
 var english = message.NewPrinter(language.English)
 
-func describe(e *jsonschema.ValidationError) []string {
-	if len(e.Causes) == 0 {
-		place := strings.Join(e.InstanceLocation, ".")
-		if place == "" {
-			place = "input"
-		}
-		// Both parts can quote the input, which may be huge.
-		return []string{fmt.Sprintf("%.100s: %.300s", place, e.ErrorKind.LocalizedString(english))}
+func describe(e *jsonschema.ValidationError) string {
+	place := cmp.Or(strings.Join(e.InstanceLocation, "."), "input")
+	// The library's wording would quote the text, which may be a secret.
+	if mismatch, ok := e.ErrorKind.(*kind.Pattern); ok {
+		return fmt.Sprintf("%.100s: does not match the pattern %.300s", place, mismatch.Want)
 	}
-	var problems []string
-	for _, cause := range e.Causes {
-		problems = append(problems, describe(cause)...)
-	}
-	return problems
+	// Both parts can quote the names of fields, which may be huge.
+	return fmt.Sprintf("%.100s: %.300s", place, e.ErrorKind.LocalizedString(english))
 }
 
 // WellFormed refuses JSON that is broken, that two readers could read
@@ -87,19 +100,23 @@ func WellFormed(input json.RawMessage) error {
 }
 
 func checkToken(decoder *jsontext.Decoder, token jsontext.Token) error {
-	const longestNumber, longestExponent = 100, 4
 	switch {
 	case decoder.StackDepth() > MaxDepth:
 		return fault.New(fault.InvalidInput, "the input is nested more than %d levels deep", MaxDepth)
 	case token.Kind() == '"' && strings.ContainsRune(token.String(), 0):
 		return fault.New(fault.InvalidInput, "the text at %.100q holds a NUL character", decoder.StackPointer())
-	case token.Kind() == '0':
-		number := strings.ToLower(token.String())
-		if _, exponent, _ := strings.Cut(number, "e"); len(number) > longestNumber || len(exponent) > longestExponent {
-			return fault.New(fault.InvalidInput, "the number at %.100q is out of range", decoder.StackPointer())
-		}
+	case token.Kind() == '0' && !inRange(token.String()):
+		return fault.New(fault.InvalidInput, "the number at %.100q is out of range", decoder.StackPointer())
 	}
 	return nil
+}
+
+// inRange bounds a number, because the validator writes out all its digits.
+func inRange(number string) bool {
+	const longest, largestExponent = 100, 400
+	_, written, _ := strings.Cut(strings.ToLower(number), "e")
+	exponent, err := strconv.Atoi(cmp.Or(written, "0"))
+	return err == nil && len(number) <= longest && -largestExponent <= exponent && exponent <= largestExponent
 }
 
 func malformed(err error) error {
@@ -109,13 +126,16 @@ func malformed(err error) error {
 	return fault.New(fault.InvalidInput, "the input is not valid JSON: it ends too soon")
 }
 
-// Decode checks input and reads it into a value.
+// Decode checks input and reads it into a value. In a field of type any, a
+// number is a [json.Number], since a float64 would round a long id.
 func Decode[T any](s *Schema, input json.RawMessage) (T, error) {
 	var value T
 	if err := s.Check(input); err != nil {
 		return value, err
 	}
-	err := json.Unmarshal(input, &value)
+	decoder := json.NewDecoder(bytes.NewReader(input))
+	decoder.UseNumber()
+	err := decoder.Decode(&value)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return value, fault.New(fault.InvalidInput, "%s: %s does not fit this field", mismatch.Field, mismatch.Value)
 	}

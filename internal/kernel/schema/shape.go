@@ -17,6 +17,8 @@ type shape struct {
 	Items       *shape
 	Properties  map[string]*shape
 	Required    []string
+	// Values describes the values of a map.
+	Values *shape `json:"additionalProperties"`
 }
 
 // fields lists the required fields first.
@@ -28,7 +30,10 @@ func (s *shape) fields() []string {
 }
 
 // Signature is the schema in one line, such as {url: string, maxPages?: integer}.
-func (s *Schema) Signature() string { return s.shape.signature(2) }
+func (s *Schema) Signature() string { return s.shape.signature(signatureDepth) }
+
+// signatureDepth is how many levels of objects a signature spells out.
+const signatureDepth = 2
 
 func (s *shape) signature(depth int) string {
 	const mostChoices = 8
@@ -43,7 +48,8 @@ func (s *shape) signature(depth int) string {
 		return strings.Join(choices, "|")
 	case s.Items != nil:
 		return "[" + s.Items.signature(depth) + "]"
-	case s.Type == "object" && depth > 0:
+	case s.Type == "object" && depth > 0 && (len(s.Properties) > 0 || depth == signatureDepth):
+		// A map is left as "object", since {} would say that it must be empty.
 		var fields []string
 		for _, name := range s.fields() {
 			mark := "?: "
@@ -72,11 +78,13 @@ func (s *Schema) Words() string {
 // HasSecrets reports whether any field is marked as a secret.
 func (s *Schema) HasSecrets() bool { return s.shape.hasSecrets() }
 
+func (s *shape) isSecret() bool { return s.Format == "password" }
+
 func (s *shape) hasSecrets() bool {
 	if s == nil {
 		return false
 	}
-	return s.Format == "password" || s.Items.hasSecrets() ||
+	return s.isSecret() || s.Items.hasSecrets() || s.Values.hasSecrets() ||
 		slices.ContainsFunc(slices.Collect(maps.Values(s.Properties)), (*shape).hasSecrets)
 }
 
@@ -93,12 +101,13 @@ func (s *shape) redact(value json.RawMessage) json.RawMessage {
 		clean  any = "[hidden]"
 	)
 	switch {
-	case s.Properties != nil && json.Unmarshal(value, &fields) == nil:
+	case s.isSecret():
+	case json.Unmarshal(value, &fields) == nil:
 		for name, field := range fields {
-			fields[name] = s.Properties[name].redact(field)
+			fields[name] = cmp.Or(s.Properties[name], s.Values).redact(field)
 		}
 		clean = fields
-	case s.Items != nil && json.Unmarshal(value, &items) == nil:
+	case json.Unmarshal(value, &items) == nil:
 		for i, item := range items {
 			items[i] = s.Items.redact(item)
 		}
