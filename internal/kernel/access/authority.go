@@ -138,7 +138,7 @@ func (c Caller) can(resource store.SQL, role Role) store.SQL {
 	if place := c.Authority.Audience; place != "" {
 		all = append(all, store.Expr("NOT EXISTS (?)", outsiders(place, resource)))
 	}
-	return store.Expr("(?)", store.And(all[0], all[1:]...))
+	return store.And(all[0], all[1:]...)
 }
 
 // outsiders selects the people who can read place but not resource.

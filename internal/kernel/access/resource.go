@@ -41,7 +41,7 @@ const treeLock = "access.tree"
 func (g *Graph) AddResource(ctx context.Context, r Resource) error {
 	return g.db.Write(ctx, func(ctx context.Context) error {
 		if r.ParentID != "" {
-			if err := g.db.Lock(ctx, treeLock); err != nil {
+			if err := g.holdParent(ctx, r.ParentID); err != nil {
 				return err
 			}
 		}
@@ -58,17 +58,31 @@ func (g *Graph) AddResource(ctx context.Context, r Resource) error {
 	})
 }
 
-// AddRoot adds a resource with no parent, and gives it owners.
-func (g *Graph) AddRoot(ctx context.Context, r Resource, owners ...string) error {
-	if err := g.AddResource(ctx, r); err != nil {
+// holdParent refuses a parent that was trashed after the call was authorised.
+func (g *Graph) holdParent(ctx context.Context, id string) error {
+	if err := g.db.Lock(ctx, treeLock); err != nil {
 		return err
 	}
-	for _, owner := range owners {
-		if _, err := g.SetGrant(ctx, r.ID, owner, Owner); err != nil {
+	parent, err := g.Resource(ctx, id)
+	if err == nil && parent.State != Live {
+		return Missing(id)
+	}
+	return err
+}
+
+// AddRoot adds a resource with no parent, and gives it owners.
+func (g *Graph) AddRoot(ctx context.Context, r Resource, owners ...string) error {
+	return g.db.Write(ctx, func(ctx context.Context) error {
+		if err := g.AddResource(ctx, r); err != nil {
 			return err
 		}
-	}
-	return nil
+		for _, owner := range owners {
+			if _, err := g.SetGrant(ctx, r.ID, owner, Owner); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // ResourceOf reads a resource that must be of one of the given kinds. Its error

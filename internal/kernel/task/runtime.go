@@ -55,7 +55,7 @@ type activation struct {
 
 // New prepares a runtime. It accepts work at once, and does it during [Runtime.Run].
 func New(db *store.DB) (*Runtime, error) {
-	r := &Runtime{db: db, node: ids.New("nod"), handlers: map[string]Handler{}, active: map[string]*activation{}}
+	r := &Runtime{db: db, handlers: map[string]Handler{}, active: map[string]*activation{}}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[wakeJob]) error {
 		r.activate(job.Args.Actor)
@@ -88,6 +88,8 @@ func (r *Runtime) Handle(kind string, handler Handler) { r.handlers[kind] = hand
 // Run works until ctx ends. It then lets go of its actors, so that another
 // node, or the next start, takes them up at once.
 func (r *Runtime) Run(ctx context.Context) error {
+	// Each run is a new node, or it would take what an earlier one left for its own.
+	r.node, r.renewed = ids.New("nod"), time.Time{}
 	lasting := context.WithoutCancel(ctx)
 	if err := r.jobs.Start(lasting); err != nil {
 		return fmt.Errorf("start the job queue: %w", err)
