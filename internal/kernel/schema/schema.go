@@ -84,8 +84,11 @@ func (r inline) Schema(t reflect.Type, _ bool, _ string) *huma.Schema {
 	return s
 }
 
+// exactNumbers keeps a [json.Number] a number, where this encoder would see only a string.
+var exactNumbers = jsonv2.WithMarshalers(jsonv2.MarshalFunc(func(n json.Number) ([]byte, error) { return []byte(n), nil }))
+
 // Marshal writes a value as its schema promises: a nil list is [], not null.
 func Marshal(value any) (json.RawMessage, error) {
-	return jsonv2.Marshal(value, jsonv1.DefaultOptionsV1(),
+	return jsonv2.Marshal(value, jsonv1.DefaultOptionsV1(), exactNumbers,
 		jsonv2.FormatNilSliceAsNull(false), jsonv2.FormatNilMapAsNull(false), jsontext.EscapeForHTML(false))
 }
