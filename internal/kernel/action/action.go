@@ -156,6 +156,9 @@ func Define[In, Out any](spec Spec[In, Out]) *Action {
 	if !validID.MatchString(a.ID) || a.Name == "" || a.Description == "" || a.Effect == "" || a.Level == 0 || a.Who == "" || spec.Run == nil {
 		panic(fmt.Sprintf("action %q needs a dotted ID, Name, Description, Effect, Level, Who and Run", a.ID))
 	}
+	if spec.Prepare != nil && a.Effect != Write {
+		panic(fmt.Sprintf("action %q is not a write, so its Prepare would never run", a.ID))
+	}
 	// A task's input and output are stored, and a model's are in its history.
 	if (a.Input.HasSecrets() || a.Output.HasSecrets()) && (!a.PeopleOnly || a.runsAsTask()) {
 		panic(fmt.Sprintf("action %q handles a secret, so it must be for people only and run inline", a.ID))

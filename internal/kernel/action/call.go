@@ -83,8 +83,9 @@ func (c *Call) Logf(ctx context.Context, format string, args ...any) error {
 	return c.tell(ctx, func(ctx context.Context) error { return c.turn.Log(ctx, fmt.Sprintf(format, args...)) })
 }
 
+// tell is [Call.keep] for what watchers are told of.
 func (c *Call) tell(ctx context.Context, write func(context.Context) error) error {
-	return c.turn.Write(ctx, func(ctx context.Context) error {
+	return c.keep(ctx, func(ctx context.Context) error {
 		if err := write(ctx); err != nil {
 			return err
 		}
@@ -93,8 +94,36 @@ func (c *Call) tell(ctx context.Context, write func(context.Context) error) erro
 }
 
 // Checkpoint saves what a long action needs to go on from here after a crash.
+// An error means that it must stop.
 func (c *Call) Checkpoint(ctx context.Context, state any) error {
-	return c.turn.SetCheckpoint(ctx, state)
+	if c.turn == nil {
+		return nil
+	}
+	return c.keep(ctx, func(ctx context.Context) error { return c.turn.SetCheckpoint(ctx, state) })
+}
+
+// keep stores part of a task's work together with all that has been read so
+// far, which that part may quote. It is also where a task learns that its
+// caller has been deactivated, or has lost one of those sources.
+func (c *Call) keep(ctx context.Context, write func(context.Context) error) error {
+	p := c.pipeline
+	return c.turn.Write(ctx, func(ctx context.Context) error {
+		caller, err := p.graph.Resolve(ctx, c.Authority)
+		if err != nil {
+			return err
+		}
+		set, err := p.graph.Intern(ctx, c.Sources())
+		if err != nil {
+			return err
+		}
+		if err := p.requireSources(ctx, caller, set); err != nil {
+			return err
+		}
+		if err := p.db.Exec(ctx, "UPDATE executions SET sources = ? WHERE id = ? AND sources <> ?", set, c.execution.ID, set); err != nil {
+			return err
+		}
+		return write(ctx)
+	})
 }
 
 // Restore reads the last checkpoint into state, and reports whether there was one.

@@ -86,7 +86,7 @@ func (p *Pipeline) invoke(ctx context.Context, c *Call, request Request) (Result
 	if err := p.authorise(ctx, c, b); err != nil {
 		return Result{}, err
 	}
-	cards, err := p.cardsFor(ctx, c, a, b, request.Sources)
+	cards, err := p.cardsFor(ctx, c, a, b)
 	if err != nil {
 		return Result{}, err
 	}
@@ -162,8 +162,9 @@ func (p *Pipeline) replay(ctx context.Context, c *Call) (Result, bool, error) {
 }
 
 // once runs work in a transaction, unless a twin with the same key got there first.
+// If another action made the call, a failure still leaves nothing half done.
 func (p *Pipeline) once(ctx context.Context, c *Call, work func(context.Context) (Result, error)) (result Result, err error) {
-	err = p.db.Write(ctx, func(ctx context.Context) error {
+	err = p.db.Attempt(ctx, func(ctx context.Context) error {
 		if e := c.execution; e.IdempotencyKey != "" {
 			if err := p.db.Lock(ctx, e.Chain+" "+e.IdempotencyKey); err != nil {
 				return err
@@ -239,7 +240,7 @@ func (c *Call) recorded() bool {
 // for another try.
 func (p *Pipeline) refuse(ctx context.Context, c *Call, cause error) Result {
 	e := c.execution
-	e.IdempotencyKey, e.TaskID = "", ""
+	e.IdempotencyKey, e.TaskID, e.Input.V = "", "", abridge(e.Input.V)
 	e.end(nil, cause)
 	result := e.result(c.Sources())
 	if !c.recorded() {

@@ -12,7 +12,6 @@ import (
 	"atrium/internal/kernel/approval"
 	"atrium/internal/kernel/budget"
 	"atrium/internal/kernel/fault"
-	"atrium/internal/kernel/store"
 	"atrium/internal/kernel/task"
 )
 
@@ -102,10 +101,13 @@ func (p *Pipeline) begin(ctx context.Context, c *Call) (b bound, err error) {
 		return b, err
 	}
 	// The input itself may hold what the caller has since lost the right to.
-	if visible, err := p.graph.CanSee(ctx, c.Caller, e.Sources); err != nil {
+	if err := p.requireSources(ctx, c.Caller, e.Sources); err != nil {
 		return b, err
-	} else if !visible {
-		return b, errWithheld()
+	}
+	if e.Status == Pending {
+		if err := p.refuseNewReaders(ctx, c, b); err != nil {
+			return b, err
+		}
 	}
 	return b, c.turn.Write(ctx, func(ctx context.Context) error {
 		if err := p.budgets.Reserve(ctx, c.Origin.BudgetID, budget.Amount{}); err != nil {
@@ -121,6 +123,24 @@ func (p *Pipeline) begin(ctx context.Context, c *Call) (b bound, err error) {
 		c.checkpoint, c.progress, e.Status = t.Checkpoint.V, t.Progress.V, Running
 		return p.save(ctx, e)
 	})
+}
+
+func (p *Pipeline) requireSources(ctx context.Context, caller access.Caller, set access.SetID) error {
+	visible, err := p.graph.CanSee(ctx, caller, set)
+	if err == nil && !visible {
+		return errWithheld()
+	}
+	return err
+}
+
+// refuseNewReaders stops a call whose destination was shared more widely while
+// it waited, since nobody has been asked about that.
+func (p *Pipeline) refuseNewReaders(ctx context.Context, c *Call, b bound) error {
+	unasked, err := p.disclosures(ctx, c, b)
+	if err != nil || len(unasked) == 0 {
+		return err
+	}
+	return fault.New(fault.Conflict, "access changed while this call waited, so make it again. %s", unasked[0].Text)
 }
 
 // perform runs a read or a write, either of which is safe to start again.
@@ -208,72 +228,4 @@ func (p *Pipeline) save(ctx context.Context, e *Execution) error {
 		}
 	}
 	return p.events.Publish(ctx, e.updated())
-}
-
-// Decide applies a person's answer to a card. Call it inside a write.
-func (p *Pipeline) Decide(ctx context.Context, person access.Caller, id string, approve bool, note string) (approval.Card, error) {
-	card, err := p.approvals.Decide(ctx, person, id, approve, note)
-	if err != nil {
-		return card, err
-	}
-	e, err := p.Execution(ctx, card.ExecutionID)
-	if err != nil {
-		return card, err
-	}
-	if !approve {
-		if note != "" {
-			note = ": " + note
-		}
-		return card, p.abandon(ctx, e, fault.New(fault.Forbidden, "%s declined this call%s", person.Asker.Name, note))
-	}
-	other, err := p.approvals.Awaited(ctx, e.ID)
-	if err != nil {
-		return card, err
-	}
-	if other == "" {
-		e.Status = Pending
-		if err := p.tasks.Wake(ctx, e.actor()); err != nil {
-			return card, err
-		}
-	}
-	return card, p.save(ctx, e)
-}
-
-func (p *Pipeline) abandon(ctx context.Context, e *Execution, why error) error {
-	e.end(nil, why)
-	if err := p.approvals.Close(ctx, e.ID); err != nil {
-		return err
-	}
-	return p.save(ctx, e)
-}
-
-// Cancel stops a task and closes its cards, and reports whether it could. An
-// outside write that is already on its way is left to finish.
-func (p *Pipeline) Cancel(ctx context.Context, e *Execution) (stopped bool, err error) {
-	err = p.db.Write(ctx, func(ctx context.Context) error {
-		if err := p.db.Lock(ctx, e.ID); err != nil {
-			return err
-		}
-		stopped, err = p.db.Change(ctx, `UPDATE executions SET status = ?
-			WHERE id = ? AND (status IN (?, ?) OR (status = ? AND effect <> ?))`, Cancelled, e.ID, Waiting, Pending, Running, External)
-		if err != nil || !stopped {
-			return err
-		}
-		if err := p.tasks.Stop(ctx, e.TaskID); err != nil {
-			return err
-		}
-		return p.abandon(ctx, e, fault.New(fault.Cancelled, "the task was cancelled"))
-	})
-	return stopped, err
-}
-
-// CancelRun cancels every unfinished call of a run.
-func (p *Pipeline) CancelRun(ctx context.Context, run string) error {
-	open, err := store.All[*Execution](ctx, p.db, "SELECT * FROM executions WHERE ? AND finished_at IS NULL", ofRun(run))
-	for _, e := range open {
-		if _, err := p.Cancel(ctx, e); err != nil {
-			return err
-		}
-	}
-	return err
 }

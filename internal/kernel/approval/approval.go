@@ -150,6 +150,9 @@ func (d *Desk) Decide(ctx context.Context, caller access.Caller, id string, appr
 }
 
 func (d *Desk) decidable(ctx context.Context, caller access.Caller, id string, approve bool) (Card, error) {
+	if !caller.IsPerson() {
+		return Card{}, fault.New(fault.Forbidden, "only a person can decide an approval")
+	}
 	card, err := store.Get[Card](ctx, d.db, "SELECT * FROM approvals a WHERE id = ? AND ?", id, caller.Among("a.decider_id"))
 	if errors.Is(err, store.ErrNoRows) {
 		return card, fault.New(fault.NotFound, "there is no approval %q for you to decide", id)
