@@ -73,11 +73,11 @@ func parse(text string) (*capability.Entry, error) {
 	if err := yaml.Unmarshal([]byte(parts[1]), &front); err != nil {
 		return nil, fmt.Errorf("its front matter is not valid: %w", err)
 	}
-	instructions := strings.TrimSpace(parts[2])
+	description, instructions := strings.TrimSpace(front.Description), strings.TrimSpace(parts[2])
 	switch {
 	case !validName.MatchString(front.Name):
 		return nil, fmt.Errorf("the name %q must be 1 to 64 lower-case letters, digits, dots, hyphens or underscores", front.Name)
-	case front.Description == "":
+	case description == "":
 		return nil, errors.New("it needs a description that says when to use it")
 	case instructions == "":
 		return nil, errors.New("it has no instructions after its front matter")
@@ -86,7 +86,7 @@ func parse(text string) (*capability.Entry, error) {
 		Detail: capability.Detail{
 			Summary: capability.Summary{
 				ID: front.Name, Type: capability.Skill, Name: cmp.Or(front.Metadata.Title, front.Name),
-				Description: strings.TrimSpace(front.Description), Level: action.Business,
+				Description: description, Level: action.Business,
 			},
 			Version: front.Metadata.Version, RequiredCapabilities: strings.Fields(front.Metadata.Capabilities), Instructions: instructions,
 		},

@@ -46,7 +46,7 @@ func (s *Service) checkPassword(a Account, password, client string) error {
 		return err
 	}
 	if !right {
-		return fault.New(fault.Unauthenticated, "the email or password is wrong")
+		return errWrongPassword()
 	}
 	forgive()
 	return nil
@@ -77,7 +77,29 @@ func (s *Service) SignIn(ctx context.Context, login Login, client string) (sessi
 	if err := s.checkPassword(a, login.Password, client); err != nil {
 		return "", err
 	}
-	return s.start(ctx, credential{Kind: Session, PersonID: a.ID})
+	err = s.DB.Write(ctx, func(ctx context.Context) error {
+		if err := s.holdPassword(ctx, a.ID, a.PasswordHash); err != nil {
+			return err
+		}
+		session, err = s.start(ctx, credential{Kind: Session, PersonID: a.ID})
+		return err
+	})
+	return session, err
+}
+
+// holdPassword refuses a password that was changed during its slow check, or
+// whoever knew the old one could slip in after the change had signed them out.
+func (s *Service) holdPassword(ctx context.Context, person, checkedHash string) error {
+	// An update, because its row lock keeps a change out until the commit.
+	same, err := s.DB.Change(ctx, "UPDATE accounts SET password_hash = password_hash WHERE id = ? AND password_hash = ?", person, checkedHash)
+	if err == nil && !same {
+		return errWrongPassword()
+	}
+	return err
+}
+
+func errWrongPassword() error {
+	return fault.New(fault.Unauthenticated, "the email or password is wrong")
 }
 
 // start issues a credential to a person who must still be active.

@@ -55,7 +55,7 @@ type passwordChange struct {
 	Current  string `json:"current" format:"password" maxLength:"200"`
 	Password string `json:"password" format:"password" minLength:"10" maxLength:"200"`
 
-	hashed string
+	currentHash, newHash string
 }
 
 func (s *Service) userActions() []*action.Action {
@@ -97,9 +97,7 @@ func (s *Service) userActions() []*action.Action {
 			Description: "Change your own password, and sign your other browsers out.",
 			Effect:      action.Write, Level: action.System, Who: action.Anyone, PeopleOnly: true,
 			Prepare: s.checkAndHash,
-			Run: func(ctx context.Context, c *action.Call, in passwordChange) (action.None, error) {
-				return action.None{}, s.setPassword(ctx, c.Asker.ID, in.hashed, c.Origin.CredentialID)
-			},
+			Run:     s.changePassword,
 		}),
 	}
 }
@@ -186,6 +184,14 @@ func (s *Service) checkAndHash(ctx context.Context, c *action.Call, in *password
 	if err != nil {
 		return err
 	}
-	in.hashed, err = hashPassword(in.Password)
+	in.currentHash = a.PasswordHash
+	in.newHash, err = hashPassword(in.Password)
 	return err
+}
+
+func (s *Service) changePassword(ctx context.Context, c *action.Call, in passwordChange) (action.None, error) {
+	if err := s.holdPassword(ctx, c.Asker.ID, in.currentHash); err != nil {
+		return action.None{}, err
+	}
+	return action.None{}, s.setPassword(ctx, c.Asker.ID, in.newHash, c.Origin.CredentialID)
 }

@@ -138,14 +138,14 @@ func (o oversight) showCard(ctx context.Context, c *action.Call, a approval.Card
 // "share spc_01… with usr_01…".
 func (o oversight) titles(ctx context.Context, c *action.Call, input json.RawMessage) (map[string]string, error) {
 	const longestID = 40
-	var fields map[string]any
+	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(input, &fields); err != nil {
 		return nil, err
 	}
 	titles := map[string]string{}
 	for _, field := range fields {
-		id, _ := field.(string)
-		if id == "" || len(id) > longestID {
+		var id string
+		if json.Unmarshal(field, &id) != nil || id == "" || len(id) > longestID {
 			continue
 		}
 		title, err := o.Access.Title(ctx, c.Caller, id)
