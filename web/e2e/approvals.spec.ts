@@ -41,6 +41,70 @@ test("an agent's policy holds a write until it is approved in the inbox", async 
   ).toBeVisible();
 });
 
+test("an open request outlasts a crash of the server", async ({ admin, model, atrium }) => {
+  model.script(calls("approval.request", { message: "Order 40 kg of oolong" }), {
+    text: "Ordered.",
+  });
+  await admin.goto("/");
+  await startGoal(admin, "Restock the shop");
+  await admin
+    .getByRole("region", { name: "Steps" })
+    .getByRole("button", { name: /approval.request/ })
+    .click();
+  await admin.getByRole("link", { name: "Open the request" }).click();
+  await expect(admin.getByRole("link", { name: "Restock the shop" })).toBeVisible();
+
+  await atrium.kill();
+  await expect(admin.getByText("Reconnecting…")).toBeVisible();
+  await expect(admin.getByRole("article")).toContainText("Order 40 kg of oolong");
+  atrium.start();
+  await expect(admin.getByText("Reconnecting…")).toBeHidden();
+
+  await admin.getByRole("button", { name: "Approve" }).click();
+  await admin.getByRole("link", { name: "Restock the shop" }).click();
+  await expectStatus(admin, "Completed");
+});
+
+test("a trace follows its sources: it asks before they spread, and hides when they are lost", async ({
+  admin,
+  model,
+}) => {
+  const me = await act(admin, "user.me");
+  const bo = await act(admin, "user.invite", { name: "Bo Chen", email: "bo@example.com" });
+  const finance = await act(admin, "space.create", { name: "Finance" });
+  const team = await act(admin, "space.create", { name: "Team" });
+  const margins = await act(admin, "page.create", {
+    parent: finance.id,
+    title: "Margins",
+    markdown: "41%",
+  });
+  await act(admin, "access.grant", { resource: team.id, principal: bo.id, role: "viewer" });
+  model.script(
+    calls("page.get", { id: margins.id }),
+    calls("page.create", { parent: team.id, title: "News", markdown: "Our margin is 41%" }),
+    { text: "I told them that our margin is 41%." },
+  );
+
+  await admin.goto("/");
+  await startGoal(admin, "Share the news");
+  await expect(admin.getByRole("article")).toContainText(
+    "Content from Margins may go to Team. Bo Chen would see it there.",
+  );
+  await admin.getByRole("button", { name: "Approve" }).click();
+  await expect(admin.getByRole("article", { name: "Report" })).toContainText("41%");
+
+  await act(admin, "access.grant", { resource: finance.id, principal: bo.id, role: "owner" });
+  await act(admin, "access.revoke", { resource: finance.id, principal: me.id });
+  await expect(admin.getByText("Parts of this run are hidden")).toBeVisible();
+  await expect(admin.getByRole("main")).not.toContainText("41%");
+
+  await admin.goto("/account");
+  const permissions = admin.getByRole("region", { name: "Standing permissions" });
+  await expect(permissions).toContainText("→ Team");
+  await permissions.getByRole("button", { name: "Revoke" }).click();
+  await expect(permissions).toContainText("None given");
+});
+
 test.describe("on a phone", () => {
   test.use({ viewport: { width: 375, height: 720 }, isMobile: true, hasTouch: true });
 

@@ -39,7 +39,7 @@ test("an SEO goal runs live, to a report page that can be undone", async ({
   });
 
   await test.step("the totals count tokens, and do not call an unknown price zero", async () => {
-    await expect(admin.getByRole("definition")).toContainText(["3,600", "unknown"]);
+    await expect(admin.getByRole("definition")).toContainText(["12,600", "unknown"]);
   });
 
   await test.step("a step opens to its input, output and logs", async () => {
@@ -126,7 +126,7 @@ test("a goal that ran out of credit resumes, at the price an admin set", async (
   await admin.getByRole("button", { name: "Resume" }).click();
 
   await expectStatus(admin, "Completed");
-  await expect(admin.getByRole("definition").last()).toContainText("$0.004");
+  await expect(admin.getByRole("definition").last()).toContainText("$0.01 of");
 });
 
 test("Markdown runs no HTML and loads no images", async ({ admin, site }) => {

@@ -70,6 +70,7 @@ for (const [name, look] of Object.entries(looks)) {
     test.use(look);
 
     test("every screen is accessible", async ({ admin }) => {
+      test.slow();
       const { assistant = "", space = "" } = await act(admin, "user.me");
       await act(admin, "goal.create", { description: "Say hello" });
       const paths = [

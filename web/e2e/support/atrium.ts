@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -16,22 +16,28 @@ export async function startAtrium(env: Record<string, string>) {
   const { port, url, ...placeholder } = await listen(() => undefined);
   await placeholder.close();
 
-  const server = spawn(binary, ["serve", "--data", data, "--listen", `127.0.0.1:${port}`], { env });
+  let server: ChildProcessWithoutNullStreams;
   let log = "";
-  server.stderr.on("data", (text: Buffer) => (log += text.toString()));
-  await once(server, "spawn");
-  const exited = once(server, "exit");
 
-  async function stop() {
-    server.kill("SIGKILL");
-    await exited;
+  function start() {
+    server = spawn(binary, ["serve", "--data", data, "--listen", `127.0.0.1:${port}`], { env });
+    server.stderr.on("data", (text: Buffer) => (log += text.toString()));
+    return server;
+  }
+
+  async function kill() {
+    if (server.kill("SIGKILL")) await once(server, "exit");
+  }
+
+  async function remove() {
+    await kill();
     await rm(data, { recursive: true });
   }
 
-  for await (const line of createInterface(server.stdout)) {
+  for await (const line of createInterface(start().stdout)) {
     const setupLink = /http\S+\/setup#\S+/.exec(line)?.[0];
-    if (setupLink) return { url, setupLink, stop, log: () => log };
+    if (setupLink) return { url, setupLink, start, kill, remove, log: () => log };
   }
-  await stop();
+  await remove();
   throw new Error(`The server ended without printing a set-up link:\n${log}`);
 }

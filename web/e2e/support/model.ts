@@ -77,7 +77,7 @@ async function send(response: ServerResponse, { text, tool, hold, outOfCredit }:
     delta({ tool_calls: [{ index: 0, id: "call_0", type: "function", function: call }] });
   }
   delta({}, tool ? "tool_calls" : "stop");
-  chunk({ choices: [], usage: { prompt_tokens: 1000, completion_tokens: 200 } });
+  chunk({ choices: [], usage: { prompt_tokens: 4000, completion_tokens: 200 } });
   response.end("data: [DONE]\n\n");
 }
 

@@ -43,7 +43,7 @@ export const test = base.extend<Fixtures>({
       ...(modelInEnvironment && { ATRIUM_MODEL: "openai/scripted", OPENAI_BASE_URL: model.url }),
     });
     await use(atrium);
-    await atrium.stop();
+    await atrium.remove();
     await info.attach("server log", { body: atrium.log() });
   },
 

@@ -1,17 +1,16 @@
-import { request } from "./http";
+import { request, type Body, type Reply } from "./http";
 import type { paths } from "./schema";
 
 type IdOf<Path> = Path extends `/api/actions/${infer Id}` ? Id : never;
-type Json<Body> = Body extends { content: { "application/json": infer T } } ? T : never;
 type Operation<Id extends ActionId> = paths[`/api/actions/${Id}`]["post"];
 
 /** The id of every action that the server declares, such as "goal.get". */
 export type ActionId = IdOf<keyof paths>;
 
-export type Input<Id extends ActionId> = Json<NonNullable<Operation<Id>["requestBody"]>>;
+export type Input<Id extends ActionId> = Body<Operation<Id>>;
 
 export type Output<Id extends ActionId> =
-  Json<Operation<Id>["responses"][200]> extends { data?: infer Data } ? Data : never;
+  Reply<Operation<Id>> extends { data?: infer Data } ? Data : never;
 
 /** The actions that answer with a list. */
 export type ListId = {

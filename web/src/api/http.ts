@@ -1,5 +1,13 @@
 import { isRecord, parseExact } from "@/lib/json";
 
+type Json<Part> = Part extends { content: { "application/json": infer T } } ? T : never;
+
+/** What an operation in the generated types takes, and what it answers. */
+export type Body<Operation extends { requestBody?: unknown }> = Json<Operation["requestBody"]>;
+export type Reply<Operation extends { responses: { 200: unknown } }> = Json<
+  Operation["responses"][200]
+>;
+
 /** A refusal by the server, with its code; or the code "offline" when no answer came. */
 export class ApiError extends Error {
   constructor(

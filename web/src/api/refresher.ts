@@ -6,7 +6,7 @@ import type { Query, QueryClient } from "@tanstack/react-query";
  * what changes to access, people and groups need.
  */
 const affected: Record<string, string[] | undefined> = {
-  goal: ["goal", "run", "agent"],
+  goal: ["goal", "run", "agent", "audit"],
   step: ["run", "execution"],
   task: ["task"],
   approval: ["approval", "disclosure", "goal", "run"],

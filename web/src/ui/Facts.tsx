@@ -9,7 +9,7 @@ export function Facts({ children }: { children: ReactNode }) {
 export function Fact({ label, children }: { label: string; children: ReactNode }) {
   if (children == null || children === false || children === "") return null;
   return (
-    <div className="grid grid-cols-1 gap-x-4 gap-y-0.5 @md:grid-cols-[8.5rem_minmax(0,1fr)]">
+    <div className="grid grid-cols-1 gap-x-4 gap-y-0.5 @2xs:grid-cols-[5.5rem_minmax(0,1fr)] @md:grid-cols-[8.5rem_minmax(0,1fr)]">
       <dt className="wrap-anywhere text-muted">{label}</dt>
       <dd className="wrap-anywhere">{children}</dd>
     </div>

@@ -28,12 +28,15 @@ export function Loaded<T>(props: {
   children: (data: T) => ReactNode;
 }) {
   const { query, empty, children } = props;
-  const common = useCommon();
   const data = shownData(query);
 
   if (empty && Array.isArray(data) && data.length === 0) return empty;
   if (data !== undefined) return children(data);
-  if (!query.error) return <Skeleton />;
+  return query.error ? <Failed query={query} /> : <Skeleton />;
+}
+
+export function Failed({ query }: { query: Query<unknown> }) {
+  const common = useCommon();
   if (hasCode(query.error, "not_found")) return <NotFound />;
 
   const retry = <Button onClick={() => void query.refetch()}>{common.retry}</Button>;

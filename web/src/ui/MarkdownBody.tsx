@@ -36,8 +36,8 @@ const components: Components = {
   input: ({ checked }) => (checked ? "☑" : "☐"),
   pre: ({ children }) => <pre tabIndex={0}>{children}</pre>,
   table: ({ children }) => (
-    <div tabIndex={0} className="my-5 overflow-x-auto">
-      <table className="my-0">{children}</table>
+    <div tabIndex={0} className="my-4 overflow-x-auto">
+      <table className="my-0!">{children}</table>
     </div>
   ),
 };

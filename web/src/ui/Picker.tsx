@@ -1,4 +1,4 @@
-import { Check, ChevronDown, Plus, X } from "lucide-react";
+import { Check, ChevronDown, X } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useState, type ReactNode } from "react";
 import { useCommon } from "@/i18n/common";
@@ -148,8 +148,7 @@ export function MultiPicker({ options, value, onChange, ...props }: ControlProps
           {...control}
           className="flex h-6.5 grow items-center gap-1 rounded px-1.5 text-left text-muted hover:text-ink"
         >
-          <Plus className="size-3.5" />
-          {(value.length === 0 && props.placeholder) || common.add}
+          {value.length === 0 ? (props.placeholder ?? common.choose) : common.add}
         </button>
       </Picker>
     </div>

@@ -45,7 +45,7 @@ export function ScreenHeader(props: {
         </Link>
       )}
       <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
-        <div className="min-w-0 flex-1 basis-72">
+        <div className="min-w-0 flex-1 basis-56">
           <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
           {description && <div className="mt-1.5 text-muted">{description}</div>}
         </div>

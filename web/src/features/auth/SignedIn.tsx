@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { authState } from "@/api/auth";
 import { useRead } from "@/api/hooks";
 import { MeContext } from "@/api/me";
-import { Loaded } from "@/ui/Loaded";
+import { Failed } from "@/ui/Loaded";
 import { Screen } from "@/ui/Screen";
 import { Entrance } from "./Entrance";
 import { useMessages } from "./messages";
@@ -26,7 +26,7 @@ export function SignedIn({ children }: { children: ReactNode }) {
   return (
     failed && (
       <Screen>
-        <Loaded<unknown> query={failed}>{() => null}</Loaded>
+        <Failed query={failed} />
       </Screen>
     )
   );

@@ -19,13 +19,18 @@ export interface SchemaField {
 
 /** Flattens a schema into one row for each field, nested ones after their parent. */
 export function schemaFields(schema: Schema, prefix = ""): SchemaField[] {
-  return Object.entries(schema.properties ?? {}).flatMap(([name, field]) => {
+  const isRequired = (name: string) => schema.required?.includes(name) ?? false;
+  const requiredFirst = Object.entries(schema.properties ?? {}).sort(
+    ([a], [b]) => Number(isRequired(b)) - Number(isRequired(a)),
+  );
+
+  return requiredFirst.flatMap(([name, field]) => {
     const path = prefix + name;
     const element = field.items ?? field;
     const row = {
       path,
       type: typeName(field),
-      required: schema.required?.includes(name) ?? false,
+      required: isRequired(name),
       description: field.description,
       choices: element.enum?.map(String) ?? [],
     };

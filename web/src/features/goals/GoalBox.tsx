@@ -9,6 +9,8 @@ import { Picker } from "@/ui/Picker";
 import { useMessages } from "./messages";
 import { useStartGoal } from "./useStartGoal";
 
+const isTouchScreen = matchMedia("(pointer: coarse)").matches;
+
 /** Where a goal is written. Given an agent, it is that agent's box and offers no other. */
 export function GoalBox({ agent: fixedAgent }: { agent?: string }) {
   const t = useMessages();
@@ -25,7 +27,7 @@ export function GoalBox({ agent: fixedAgent }: { agent?: string }) {
 
   function submitOnEnter(event: KeyboardEvent) {
     // Enter also confirms a word in a Chinese input method, and is a phone's only line break.
-    const typing = event.nativeEvent.isComposing || matchMedia("(pointer: coarse)").matches;
+    const typing = event.nativeEvent.isComposing || isTouchScreen;
     if (event.key !== "Enter" || event.shiftKey || typing) return;
     event.preventDefault();
     submit();
@@ -44,7 +46,7 @@ export function GoalBox({ agent: fixedAgent }: { agent?: string }) {
           ref={input}
           aria-label={t.goal}
           placeholder={t.placeholder}
-          autoFocus={!fixedAgent}
+          autoFocus={!fixedAgent && !isTouchScreen}
           value={text}
           onChange={(event) => setText(event.target.value)}
           onKeyDown={submitOnEnter}

@@ -20,7 +20,11 @@ export function GoalList({ goals }: { goals: Goal[] }) {
           icon={<StatusIcon status={goal.status} />}
           title={goal.description}
         >
-          {goal.waitingFor && <Badge tone="warning">{t.waitingFor[goal.waitingFor]}</Badge>}
+          {goal.waitingFor && (
+            <span className="max-sm:hidden">
+              <Badge tone="warning">{t.waitingFor[goal.waitingFor]}</Badge>
+            </span>
+          )}
           <span className="hidden sm:inline">{goal.agent.name} ·</span>
           <Time at={goal.createdAt} />
         </Row>

@@ -11,7 +11,7 @@ export function RunStats({ run }: { run: Run }) {
   return (
     <Stats>
       <Stat label={t.model}>{run.model || "–"}</Stat>
-      <Stat label={t.time} note={t.turns(run.iterations)}>
+      <Stat label={t.time} note={`· ${t.turns(run.iterations)}`}>
         <Duration from={run.startedAt} to={run.completedAt} />
       </Stat>
       <Stat label={t.tokens}>{format.number(run.tokenUsage.total)}</Stat>

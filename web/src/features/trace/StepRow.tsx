@@ -32,7 +32,7 @@ export function StepRow({ step }: { step: Step }) {
           )}
           {!streaming && (
             <span className="min-w-0 flex-1 basis-32 truncate text-muted empty:hidden">
-              {caption}
+              {caption.split("\n", 1)}
             </span>
           )}
         </span>

@@ -11,5 +11,5 @@ export function useCaption(step: Step): string {
   if (step.hidden) return t.hidden;
   if (step.tool === "discover") return t.found(count(step.output, "capabilities"));
   if (step.tool === "plan") return t.planned(count(step.input, "steps"));
-  return step.summary === step.capabilityId ? "" : step.summary;
+  return step.summary === step.capabilityId ? "" : step.summary.trim();
 }

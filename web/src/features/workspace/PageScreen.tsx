@@ -16,7 +16,7 @@ export default function PageScreen() {
   return (
     <Screen narrow>
       <Loaded query={page}>
-        {({ markdown, version, updatedAt }) => (
+        {({ title, markdown, version, updatedAt }) => (
           <>
             {resource && (
               <ResourceHeader
@@ -28,10 +28,16 @@ export default function PageScreen() {
                 }
               />
             )}
-            <Markdown text={markdown} className="text-[15px]" />
+            <Markdown text={withoutTitle(markdown, title)} className="text-[15px]" />
           </>
         )}
       </Loaded>
     </Screen>
   );
+}
+
+/** Agents often open a page by repeating its title, which is already shown above it. */
+function withoutTitle(markdown: string, title: string): string {
+  const heading = `# ${title}\n`;
+  return markdown.startsWith(heading) ? markdown.slice(heading.length) : markdown;
 }
