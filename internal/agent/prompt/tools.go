@@ -46,14 +46,15 @@ type AskArguments struct {
 
 // The tools.
 var (
-	Search   = newTool[SearchArguments]("search", "Find more actions and skills, when those listed do not fit. It does not search the web or the workspace.")
+	Search   = newTool[SearchArguments]("search", "Look up more actions and skills, only when none of those listed fits. It runs nothing.")
 	Describe = newTool[DescribeArguments]("describe", "Get an action's full input schema, or a skill's instructions.")
-	Call     = newTool[CallArguments]("call", "Run one action and get its result.")
+	Call     = newTool[CallArguments]("call", "Run one action, by its id, and get its result. Use this for every action that is listed.")
 	Plan     = newTool[plan.Plan]("plan", "Run several actions at once. Steps run in parallel unless one depends on another.")
 	Ask      = newTool[AskArguments]("ask", "Ask the person a question and wait, when you cannot go on without their answer.")
 
-	// Tools never changes, so that providers' caches keep hitting.
-	Tools = []model.Tool{Search.declare(), Describe.declare(), Call.declare(), Plan.declare(), Ask.declare()}
+	// Tools never changes, so that providers' caches keep hitting. Small models
+	// favour the first tool, so that is the one that is needed most.
+	Tools = []model.Tool{Call.declare(), Search.declare(), Describe.declare(), Plan.declare(), Ask.declare()}
 )
 
 func (t Tool[Arguments]) declare() model.Tool {
