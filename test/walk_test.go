@@ -66,6 +66,9 @@ func makePrivate(org *rig.Org) private {
 	return p
 }
 
+// featureGuards are the cases that features keep in files of their own.
+var featureGuards []func(private) map[string]guard
+
 // guards must name every action. A new action fails the walk until it is here.
 func guards(p private, site string) map[string]guard {
 	id := func(id string) in { return in{"id": id} }
@@ -96,6 +99,7 @@ func guards(p private, site string) map[string]guard {
 		"disclosure.list":   open(nil),
 		"disclosure.revoke": owned(id(p.disclosure)),
 		"execution.get":     owned(id(p.execution)),
+		"execution.undo":    owned(id(p.execution)),
 
 		"goal.answer":        owned(in{"id": p.asking, "answer": "Yes"}),
 		"goal.cancel":        owned(id(p.finished)),
@@ -164,6 +168,9 @@ func TestEveryActionIsGuarded(t *testing.T) {
 	org, _ := withModel(t, obeys)
 	p := makePrivate(org)
 	all := guards(p, newSite(t, nil).URL)
+	for _, feature := range featureGuards {
+		maps.Copy(all, feature(p))
+	}
 	bob := org.Invite("bob", "member")
 	outsiders := map[string]*rig.User{"a member": bob, "their assistant": bob.Through(bob.Assistant), "a guest": org.Invite("guest", "guest")}
 

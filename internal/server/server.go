@@ -32,7 +32,12 @@ import (
 	"atrium/internal/org/account"
 	"atrium/internal/org/group"
 	"atrium/internal/org/oversight"
+	"atrium/internal/workspace/comment"
+	"atrium/internal/workspace/file"
 	"atrium/internal/workspace/page"
+	"atrium/internal/workspace/search"
+	"atrium/internal/workspace/table"
+	"atrium/internal/workspace/transfer"
 	"atrium/internal/workspace/tree"
 	"atrium/plugins/seo"
 	"atrium/web"
@@ -81,16 +86,23 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	var (
 		guard     = egress.New(config.AllowNet)
 		accounts  = account.New(k, public.String())
-		workspace = tree.New(k)
+		index     = search.New(k)
+		workspace = tree.New(k, index)
+		tables    = table.New(workspace)
 		catalog   = capability.New(&k.Actions.Registry)
 		models    = model.New(model.Options{
 			DB: k.DB, Vault: k.Vault, Budgets: k.Budgets, Events: k.Events, Drivers: drivers.All(), Getenv: config.Getenv,
 		})
 		goals = goal.New(k, accounts, profiles, catalog, models)
 	)
+	files, err := file.Open(ctx, workspace, config.Store.Dir, public.String())
+	if err != nil {
+		return nil, err
+	}
 	k.Actions.Register(slices.Concat(
 		accounts.Actions(), group.Actions(k), oversight.Actions(k),
-		workspace.Actions(), page.Actions(workspace, public.String()),
+		workspace.Actions(), page.Actions(workspace, public.String()), comment.Actions(workspace), index.Actions(),
+		tables.Actions(), files.Actions(), transfer.Actions(tables, files),
 		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(),
 		internet.Actions(guard, config.Getenv),
 	)...)

@@ -1,6 +1,7 @@
 package access_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -52,16 +53,19 @@ func TestAPageAddedWhileItsParentGoesPrivateIsPrivateToo(t *testing.T) {
 	k := kerneltest.Open(t, storetest.Options(t))
 	ada := k.Person("Ada", access.Member)
 	space := k.Space("Plans", ada)
-	var changes errgroup.Group
-	for i := range 20 {
+	for i := range 10 {
 		parent := fmt.Sprint("parent", i)
 		require.NoError(t, k.Access.AddResource(t.Context(), access.Resource{ID: parent, Kind: "page", ParentID: space}))
-		changes.Go(func() error {
-			return k.Access.AddResource(t.Context(), access.Resource{ID: parent + " child", Kind: "page", ParentID: parent})
-		})
-		changes.Go(func() error { return k.Access.SetInherits(t.Context(), parent, false) })
+		var rival errgroup.Group
+		require.NoError(t, k.DB.Write(t.Context(), func(ctx context.Context) error {
+			rival.Go(func() error { return k.Access.SetInherits(t.Context(), parent, false) })
+			for child := range 3 {
+				require.NoError(t, k.Access.AddResource(ctx, access.Resource{ID: fmt.Sprint(parent, " ", child), Kind: "page", ParentID: parent}))
+			}
+			return nil
+		}))
+		require.NoError(t, rival.Wait())
 	}
-	require.NoError(t, changes.Wait())
 	assert.Empty(t, must(k.Access.Resources(t.Context(), k.Caller(ada), access.Filter{Kinds: []string{"page"}, Limit: 100})))
 }
 

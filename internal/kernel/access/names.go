@@ -1,6 +1,15 @@
 package access
 
-import "context"
+import (
+	"context"
+
+	"atrium/internal/kernel/store"
+)
+
+// PeopleCalled finds the ids of the people with an id or, in any letter case, a name.
+func (g *Graph) PeopleCalled(ctx context.Context, text string) ([]string, error) {
+	return store.All[string](ctx, g.db, "SELECT id FROM principals WHERE kind = ? AND (id = ? OR lower(name) = lower(?))", Person, text, text)
+}
 
 // Names looks up principals for one action's output, each only once. It keeps
 // the first error for [Names.Err], so that lookups fit in a struct literal.

@@ -8,6 +8,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -71,6 +72,9 @@ func NeedsIfSet(resource string, role access.Role) []Need {
 	return Needs(resource, role)
 }
 
+// DefaultMaxInput bounds the input of nearly every action, in bytes.
+const DefaultMaxInput = 4 << 20
+
 // Spec declares an action. In and Out are structs, described by the tags that
 // package schema lists. Fields marked as secrets stay out of every record.
 type Spec[In, Out any] struct {
@@ -95,6 +99,8 @@ type Spec[In, Out any] struct {
 	AlwaysAsks bool
 	// Long runs it as a task, with progress, a log and checkpoints.
 	Long bool
+	// MaxInput bounds its input, in bytes. Zero means [DefaultMaxInput].
+	MaxInput int
 	// Available returns a fault that says why it cannot be used at present.
 	Available func(context.Context) error
 
@@ -125,6 +131,7 @@ type Action struct {
 	Basic      bool
 	AlwaysAsks bool
 	Long       bool
+	MaxInput   int
 	// Plugin names the plugin that supplies it, and is empty for the core.
 	Plugin string
 
@@ -151,7 +158,7 @@ func Define[In, Out any](spec Spec[In, Out]) *Action {
 		ID: spec.ID, Name: spec.Name, Description: spec.Description, Keywords: spec.Keywords,
 		Effect: spec.Effect, Level: spec.Level, Who: spec.Who,
 		PeopleOnly: spec.PeopleOnly, Basic: spec.Basic, AlwaysAsks: spec.AlwaysAsks, Long: spec.Long,
-		Input: schema.For[In](), Output: schema.For[Out](), available: spec.Available,
+		Input: schema.For[In](), Output: schema.For[Out](), available: spec.Available, MaxInput: cmp.Or(spec.MaxInput, DefaultMaxInput),
 	}
 	if !validID.MatchString(a.ID) || a.Name == "" || a.Description == "" || a.Effect == "" || a.Level == 0 || a.Who == "" || spec.Run == nil {
 		panic(fmt.Sprintf("action %q needs a dotted ID, Name, Description, Effect, Level, Who and Run", a.ID))

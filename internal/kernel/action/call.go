@@ -29,6 +29,25 @@ type Call struct {
 	sources  access.Sources
 	progress task.Progress
 	reported time.Time
+	cleanups []func(context.Context)
+	kept     []string
+}
+
+// ExecutionID is the id of the call's record.
+func (c *Call) ExecutionID() string { return c.execution.ID }
+
+// Defer runs cleanup once the call has ended, however it ended. It is for
+// clearing away what a Prepare staged and its Run did not use.
+func (c *Call) Defer(cleanup func(context.Context)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cleanups = append(c.cleanups, cleanup)
+}
+
+func (c *Call) cleanUp(ctx context.Context) {
+	for _, cleanup := range c.cleanups {
+		cleanup(context.WithoutCancel(ctx))
+	}
 }
 
 // Read notes resources that the output draws on, beyond those in the action's

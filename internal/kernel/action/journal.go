@@ -43,7 +43,7 @@ func (c *Call) Journal(ctx context.Context, kind, subject string, undo any) erro
 		return fmt.Errorf("nothing can revert a change of kind %q", kind)
 	}
 	return c.pipeline.db.Insert(ctx, "journal", store.Row{
-		"id": ids.New("chg"), "execution_id": c.execution.ID, "run_id": c.execution.RunID,
+		"id": ids.New("chg"), "execution_id": c.execution.ID,
 		"kind": kind, "subject": subject, "undo": store.AsJSON(undo),
 	})
 }
@@ -63,53 +63,74 @@ type UndoItem struct {
 	Reason     string `json:"reason,omitempty"`
 }
 
+// Keep notes a part of a change that a reverter leaves in place, and why.
+func (c *Call) Keep(reason string) { c.kept = append(c.kept, reason) }
+
+// ErrKept is what a reverter returns when it has kept every part of a change.
+var ErrKept = errors.New("every part was kept")
+
 var errPreview = errors.New("only a preview")
 
 // Undo takes back what some runs changed, newest first. With preview it gives
 // the same account and changes nothing. Call it inside a write.
-func (p *Pipeline) Undo(ctx context.Context, c *Call, runs []string, preview bool) (undone Undone, err error) {
+func (p *Pipeline) Undo(ctx context.Context, c *Call, runs []string, preview bool) (Undone, error) {
+	return p.undo(ctx, c, store.Expr("e.run_id IN (?) AND e.run_id <> ''", runs), preview)
+}
+
+// UndoExecution is [Pipeline.Undo] for a single call.
+func (p *Pipeline) UndoExecution(ctx context.Context, c *Call, id string, preview bool) (Undone, error) {
+	return p.undo(ctx, c, store.Expr("e.id = ?", id), preview)
+}
+
+func (p *Pipeline) undo(ctx context.Context, c *Call, executions store.SQL, preview bool) (undone Undone, err error) {
 	if err := p.db.Lock(ctx, "undo"); err != nil {
 		return undone, err
 	}
+	changes, err := store.All[change](ctx, p.db, `SELECT j.id, e.action, j.kind, j.subject, j.undo
+		FROM executions e JOIN journal j ON j.execution_id = e.id WHERE ? AND NOT j.reverted ORDER BY j.id DESC`, executions)
+	if err != nil {
+		return undone, err
+	}
 	err = p.db.Attempt(ctx, func(ctx context.Context) error {
-		if undone, err = p.revert(ctx, c, runs); err == nil && preview {
+		for _, change := range changes {
+			if err := p.revert(ctx, c, change, &undone); err != nil {
+				return err
+			}
+		}
+		if preview {
 			return errPreview
 		}
-		return err
+		return nil
 	})
 	if err != nil && !errors.Is(err, errPreview) {
 		return undone, err
 	}
-	undone.Irreversible, err = store.All[UndoItem](ctx, p.db, `SELECT action AS capability, id AS subject FROM executions
-		WHERE run_id IN (?) AND run_id <> '' AND effect = ? AND status IN (?, ?, ?) ORDER BY id DESC`, runs, External, Running, Completed, Unknown)
+	undone.Irreversible, err = store.All[UndoItem](ctx, p.db, `SELECT action AS capability, id AS subject FROM executions e
+		WHERE ? AND effect = ? AND status IN (?, ?, ?) ORDER BY id DESC`, executions, External, Running, Completed, Unknown)
 	return undone, err
 }
 
-func (p *Pipeline) revert(ctx context.Context, c *Call, runs []string) (undone Undone, err error) {
-	changes, err := store.All[change](ctx, p.db, `SELECT j.id, e.action, j.kind, j.subject, j.undo
-		FROM journal j JOIN executions e ON e.id = j.execution_id
-		WHERE j.run_id IN (?) AND j.run_id <> '' AND NOT j.reverted ORDER BY j.id DESC`, runs)
+func (p *Pipeline) revert(ctx context.Context, c *Call, change change, undone *Undone) (err error) {
+	item := UndoItem{Capability: change.Action, Subject: change.Subject}
+	if item.Title, err = p.graph.Title(ctx, c.Caller, change.Subject); err != nil {
+		return err
+	}
+	c.kept = nil
+	err = p.db.Attempt(ctx, func(ctx context.Context) error { return p.reverters[change.Kind](ctx, c, change) })
+	if obstacle, ok := errors.AsType[*fault.Error](err); ok {
+		c.kept, err = []string{obstacle.Message}, ErrKept
+	}
+	for _, reason := range c.kept {
+		kept := item
+		kept.Reason = reason
+		undone.Kept = append(undone.Kept, kept)
+	}
+	if errors.Is(err, ErrKept) {
+		return nil
+	}
 	if err != nil {
-		return undone, err
+		return err
 	}
-	for _, change := range changes {
-		item := UndoItem{Capability: change.Action, Subject: change.Subject}
-		if item.Title, err = p.graph.Title(ctx, c.Caller, change.Subject); err != nil {
-			return undone, err
-		}
-		err := p.db.Attempt(ctx, func(ctx context.Context) error { return p.reverters[change.Kind](ctx, c, change) })
-		if kept, ok := errors.AsType[*fault.Error](err); ok {
-			item.Reason = kept.Message
-			undone.Kept = append(undone.Kept, item)
-			continue
-		}
-		if err != nil {
-			return undone, err
-		}
-		undone.Reverted = append(undone.Reverted, item)
-		if err := p.db.Exec(ctx, "UPDATE journal SET reverted = TRUE WHERE id = ?", change.ID); err != nil {
-			return undone, err
-		}
-	}
-	return undone, nil
+	undone.Reverted = append(undone.Reverted, item)
+	return p.db.Exec(ctx, "UPDATE journal SET reverted = TRUE WHERE id = ?", change.ID)
 }

@@ -57,6 +57,7 @@ func (p *Pipeline) Invoke(ctx context.Context, request Request) Result {
 		AskerID: caller.Asker.ID, AgentID: caller.AgentID(), Chain: strings.Join(request.Authority.Chain, " "),
 		Origin: store.AsJSON(request.Origin), RunID: request.RunID, CreatedAt: store.Now(),
 	})
+	defer c.cleanUp(ctx)
 	result, err := p.invoke(ctx, c, request)
 	if err != nil {
 		return p.refuse(ctx, c, err)
@@ -104,8 +105,11 @@ func (p *Pipeline) admit(ctx context.Context, c *Call, id string, input json.Raw
 	}
 	e := c.execution
 	e.Action, e.Effect = a.ID, a.Effect
+	if len(input) > a.MaxInput {
+		return nil, bound{}, fault.New(fault.TooLarge, "the input is larger than the limit of %d bytes", a.MaxInput)
+	}
 	// Until it is known to be valid, a secret could be in any of its fields.
-	if !a.Input.HasSecrets() && schema.WellFormed(input) == nil {
+	if !a.Input.HasSecrets() && (len(input) > maxRecordedInput || schema.WellFormed(input) == nil) {
 		e.Input.V = abridge(input)
 	}
 	if err := a.Permits(c.Caller); err != nil {

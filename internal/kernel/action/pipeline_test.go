@@ -116,7 +116,6 @@ func TestTwinsWithOneKeyRunOnce(t *testing.T) {
 	o := newOffice(t)
 	const twins = 8
 	var ready, done sync.WaitGroup
-	ready.Add(twins)
 	declare(o, action.Spec[note, note]{ID: "note.race", Effect: action.Write, Run: o.addNote,
 		// Each has looked for an earlier answer, and found none, before any goes on.
 		Prepare: func(context.Context, *action.Call, *note) error {
@@ -124,16 +123,21 @@ func TestTwinsWithOneKeyRunOnce(t *testing.T) {
 			ready.Wait()
 			return nil
 		}})
-	results := make([]action.Result, twins)
-	for i := range results {
-		done.Go(func() { results[i] = o.invoke(o.ada, "note.race", note{Space: o.space, Text: "once"}, key("k")) })
+	// In the first round, opening connections tends to keep the twins apart.
+	rounds := []string{"a", "b", "c"}
+	for _, round := range rounds {
+		ready.Add(twins)
+		results := make([]action.Result, twins)
+		for i := range results {
+			done.Go(func() { results[i] = o.invoke(o.ada, "note.race", note{Space: o.space, Text: round}, key(round)) })
+		}
+		done.Wait()
+		for _, result := range results {
+			require.Nil(t, result.Error)
+			assert.Equal(t, results[0], result)
+		}
 	}
-	done.Wait()
-	for _, result := range results {
-		require.Nil(t, result.Error)
-		assert.Equal(t, results[0], result)
-	}
-	assert.Equal(t, []string{"once"}, o.notes())
+	assert.Equal(t, rounds, o.notes())
 }
 
 func TestAKeyBelongsToOneChainAndOneRequest(t *testing.T) {

@@ -70,6 +70,7 @@ func (p *Pipeline) takeTurn(ctx context.Context, turn *task.Turn) error {
 	}
 	c := p.newCall(access.Caller{}, e.Origin.V, sources, e)
 	c.turn = turn
+	defer c.cleanUp(ctx)
 
 	if e.Status == Running && e.Effect == External {
 		return c.finish(ctx, nil, errNoAnswer(e))

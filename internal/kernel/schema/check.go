@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,10 @@ func (s *Schema) Check(input json.RawMessage) error {
 	if err := WellFormed(input); err != nil {
 		return err
 	}
+	return s.validate(input)
+}
+
+func (s *Schema) validate(input json.RawMessage) error {
 	compiled, err := s.compiled()
 	if err != nil {
 		return err
@@ -79,7 +84,9 @@ func describe(e *jsonschema.ValidationError) string {
 
 // WellFormed refuses JSON that is broken, that two readers could read
 // differently, or that would cost far more to check than it did to send.
-func WellFormed(input json.RawMessage) error {
+func WellFormed(input json.RawMessage) error { return scan(input, &recordsFinder{}) }
+
+func scan(input json.RawMessage, records *recordsFinder) error {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(input))
 	for {
 		token, err := decoder.ReadToken()
@@ -89,6 +96,7 @@ func WellFormed(input json.RawMessage) error {
 		if err := checkToken(decoder, token); err != nil {
 			return err
 		}
+		records.see(decoder, token)
 		if decoder.StackDepth() == 0 {
 			break
 		}
@@ -114,6 +122,9 @@ func checkToken(decoder *jsontext.Decoder, token jsontext.Token) error {
 // inRange bounds a number, because the validator writes out all its digits.
 func inRange(number string) bool {
 	const longest, largestExponent = 100, 400
+	if !strings.ContainsAny(number, "eE") {
+		return len(number) <= longest
+	}
 	_, written, _ := strings.Cut(strings.ToLower(number), "e")
 	exponent, err := strconv.Atoi(cmp.Or(written, "0"))
 	return err == nil && len(number) <= longest && -largestExponent <= exponent && exponent <= largestExponent
@@ -130,7 +141,12 @@ func malformed(err error) error {
 // number is a [json.Number], since a float64 would round a long id.
 func Decode[T any](s *Schema, input json.RawMessage) (T, error) {
 	var value T
-	if err := s.Check(input); err != nil {
+	finder := &recordsFinder{name: s.records}
+	if err := scan(input, finder); err != nil {
+		return value, err
+	}
+	input, records := finder.lift(input)
+	if err := s.validate(input); err != nil {
 		return value, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(input))
@@ -141,6 +157,9 @@ func Decode[T any](s *Schema, input json.RawMessage) (T, error) {
 	}
 	if err != nil {
 		return value, fault.New(fault.InvalidInput, "%.300s", err)
+	}
+	if s.records != "" {
+		reflect.ValueOf(&value).Elem().FieldByIndex(s.recordsIndex).Set(reflect.ValueOf(records))
 	}
 	return value, nil
 }

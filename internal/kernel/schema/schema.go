@@ -28,6 +28,10 @@ type Schema struct {
 
 	shape    *shape
 	compiled func() (*jsonschema.Schema, error)
+
+	// records names the field of type [Records], if there is one.
+	records      string
+	recordsIndex []int
 }
 
 // For derives the schema of T. It panics on a bad struct tag.
@@ -36,7 +40,9 @@ func For[T any]() *Schema {
 	if err != nil {
 		panic(err)
 	}
-	return Parse(raw)
+	s := Parse(raw)
+	s.records, s.recordsIndex = recordsField(reflect.TypeFor[T]())
+	return s
 }
 
 // Parse takes a schema that was written as JSON. Faults in it show when it is

@@ -69,7 +69,7 @@ func TestALongNumberSurvivesInEveryKindOfField(t *testing.T) {
 	require.NoError(t, err)
 	written, err := schema.Marshal(decoded)
 	require.NoError(t, err)
-	assert.Equal(t, 3, strings.Count(string(written), "9007199254740993"), string(written))
+	assert.Equal(t, input, string(written)) //nolint:testifylint // JSONEq would round both sides.
 }
 
 func TestSecretsAreHiddenWhereverTheyLie(t *testing.T) {

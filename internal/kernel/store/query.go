@@ -125,6 +125,9 @@ func (db *DB) reader(ctx context.Context) sqlx.QueryerContext {
 	if t := current(ctx); t != nil {
 		return t.Tx
 	}
+	if snapshot, ok := ctx.Value(snapshotKey{}).(*sqlx.Tx); ok {
+		return snapshot
+	}
 	return db.readers
 }
 

@@ -73,9 +73,9 @@ func TestAWriteIsVisibleAsSoonAsItReturns(t *testing.T) {
 	for i := range 40 {
 		writers.Go(func() {
 			name := fmt.Sprint(i)
-			assert.NoError(t, n.add(t.Context(), name))
-			_, err := store.Get[string](t.Context(), n.DB, "SELECT name FROM notes WHERE name = ?", name)
-			assert.NoError(t, err)
+			written := n.add(t.Context(), name)
+			_, read := store.Get[string](t.Context(), n.DB, "SELECT name FROM notes WHERE name = ?", name)
+			assert.NoError(t, errors.Join(written, read))
 		})
 	}
 	writers.Wait()

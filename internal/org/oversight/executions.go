@@ -44,6 +44,11 @@ type auditQuery struct {
 	action.Paging
 }
 
+type undoing struct {
+	action.ByID
+	Preview bool `json:"preview,omitempty" doc:"Only say what would happen."`
+}
+
 type reading struct {
 	Handle string `json:"handle" maxLength:"200" doc:"The handle that came with the excerpt."`
 	Offset int    `json:"offset,omitempty" minimum:"0" doc:"The next of the part before."`
@@ -63,6 +68,18 @@ func (o oversight) executionActions() []*action.Action {
 			Description: "Read the record of one call that was made for you: who made it, its input and its result.",
 			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
 			Run: o.getExecution,
+		}),
+		action.Define(action.Spec[undoing, action.Undone]{
+			ID: "execution.undo", Name: "Undo one action", Keywords: "revert 撤销",
+			Description: "Take back what one of your own calls changed, such as an import, keeping what people have changed since.",
+			Effect:      action.Write, Level: action.System, Who: action.Anyone, PeopleOnly: true,
+			Run: func(ctx context.Context, c *action.Call, in undoing) (action.Undone, error) {
+				e, err := o.Actions.Inspect(ctx, c, in.ID)
+				if err != nil {
+					return action.Undone{}, err
+				}
+				return o.Actions.UndoExecution(ctx, c, e.ID, in.Preview)
+			},
 		}),
 		action.Define(action.Spec[reading, part]{
 			ID: "result.read", Name: "Read more of a result", Keywords: "handle excerpt 结果 继续 读取",

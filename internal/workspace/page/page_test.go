@@ -13,13 +13,14 @@ import (
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/kerneltest"
 	"atrium/internal/kernel/store/storetest"
+	"atrium/internal/workspace/search"
 	"atrium/internal/workspace/tree"
 )
 
 func open(t *testing.T) (k *kerneltest.Kernel, ada access.Authority, space string) {
 	t.Helper()
 	k = kerneltest.Open(t, storetest.Options(t))
-	k.Actions.Register(Actions(tree.New(k.Kernel), "https://atrium.test")...)
+	k.Actions.Register(Actions(tree.New(k.Kernel, search.New(k.Kernel)), "https://atrium.test")...)
 	ada = k.Person("Ada", access.Member)
 	return k, ada, k.Space("Reports", ada)
 }

@@ -13,22 +13,29 @@ import (
 	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
+	"atrium/internal/workspace/search"
 )
 
 // The kinds of node.
 const (
-	Space = "space"
-	Page  = "page"
+	Space  = "space"
+	Folder = "folder"
+	Page   = "page"
+	Table  = "table"
+	File   = "file"
 )
 
-var kinds = []string{Space, Page}
+var kinds = []string{Space, Folder, Page, Table, File}
 
 // Tree adds and lists nodes.
-type Tree struct{ *kernel.Kernel }
+type Tree struct {
+	*kernel.Kernel
+	Index *search.Index
+}
 
 // New returns the tree, and tells the kernel how to undo its changes.
-func New(k *kernel.Kernel) *Tree {
-	t := &Tree{k}
+func New(k *kernel.Kernel, index *search.Index) *Tree {
+	t := &Tree{k, index}
 	action.OnRevert(k.Actions, spaceCreated, func(ctx context.Context, c *action.Call, id string, _ action.None) error {
 		return t.TakeBack(ctx, c, id)
 	})

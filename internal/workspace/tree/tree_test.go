@@ -14,6 +14,7 @@ import (
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/kerneltest"
+	"atrium/internal/workspace/search"
 	"atrium/internal/kernel/store/storetest"
 )
 
@@ -28,7 +29,7 @@ type workspace struct {
 func newWorkspace(t *testing.T) workspace {
 	t.Helper()
 	k := kerneltest.Open(t, storetest.Options(t))
-	k.Actions.Register(New(k.Kernel).Actions()...)
+	k.Actions.Register(New(k.Kernel, search.New(k.Kernel)).Actions()...)
 	k.Actions.Register(action.Define(action.Spec[action.ByID, action.Undone]{
 		ID: "run.undo", Name: "Undo", Description: "Undo.", Effect: action.Write, Level: action.System, Who: action.Anyone,
 		Run: func(ctx context.Context, c *action.Call, in action.ByID) (action.Undone, error) {

@@ -26,10 +26,9 @@ CREATE INDEX executions_by_task ON executions (task_id) WHERE task_id <> '';
 CREATE TABLE journal (
     id           TEXT PRIMARY KEY,
     execution_id TEXT NOT NULL,
-    run_id       TEXT NOT NULL,
     kind         TEXT NOT NULL,
     subject      TEXT NOT NULL,
     undo         TEXT NOT NULL,
     reverted     BOOLEAN NOT NULL DEFAULT FALSE
 );
-CREATE INDEX journal_by_run ON journal (run_id, id) WHERE run_id <> '';
+CREATE INDEX journal_by_execution ON journal (execution_id);

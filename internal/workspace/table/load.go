@@ -1,0 +1,274 @@
+package table
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// stageSize is how many rows one short transaction stages. A smaller batch is
+// simply written when it lands.
+const stageSize = 2000
+
+// pending is the ids that one load has set aside, and the slots that its rows fill.
+type pending struct {
+	span
+	Slots  []int
+	Doomed bool `json:",omitempty"`
+}
+
+// Load brings a batch of any size into a table, whole or not at all, without
+// keeping other writers waiting.
+//
+// New rows go straight into the table in short transactions, under ids that
+// every query leaves out. Changes to existing rows wait beside it. Landing then
+// only has to show those ids and apply those changes.
+type Load struct {
+	tables *Tables
+	call   *action.Call
+	table  *Table
+
+	buffer    []Patch
+	ids       span // Zero until something is staged.
+	next      int64
+	added     int
+	postponed int
+	unchanged int
+	// options are the choices that staged rows bring, by column position.
+	options map[int][]string
+}
+
+// Load starts a batch. Add its rows in the action's Prepare, and land it in its
+// Run. If the action fails, what was staged is cleared away.
+func (s *Tables) Load(c *action.Call, t *Table) *Load {
+	l := &Load{tables: s, call: c, table: t}
+	c.Defer(func(ctx context.Context) {
+		if l.ids.First == 0 {
+			return
+		}
+		if err := s.discard(ctx, t.ID, l.ids); err != nil {
+			slog.Error("clear away staged rows", "table", t.ID, "error", err)
+		}
+	})
+	return l
+}
+
+// Add takes a patch that [Parser.Finish] has passed.
+func (l *Load) Add(ctx context.Context, patch Patch) error {
+	if l.added++; l.added > MaxLoad {
+		return fault.New(fault.TooLarge, "one batch may have at most %d rows", MaxLoad)
+	}
+	if len(l.buffer) == stageSize {
+		if err := l.stage(ctx); err != nil {
+			return err
+		}
+	}
+	l.buffer = append(l.buffer, patch)
+	return nil
+}
+
+// Repeat counts a row that [Parser.Finish] reported as a repeat.
+func (l *Load) Repeat() { l.unchanged++ }
+
+func (l *Load) stage(ctx context.Context) error {
+	s := l.tables
+	if l.ids.First == 0 {
+		if err := s.sweep(ctx); err != nil {
+			return err
+		}
+	}
+	var after Load
+	err := s.DB.Write(ctx, func(ctx context.Context) error {
+		after = *l // The transaction may run again, so it works on a copy.
+		return after.stageBuffer(ctx)
+	})
+	if err == nil {
+		*l = after
+		l.buffer = l.buffer[:0]
+	}
+	return err
+}
+
+func (l *Load) stageBuffer(ctx context.Context) error {
+	w, err := l.resume(ctx)
+	if err != nil {
+		return err
+	}
+	t := w.table
+	if l.ids.First == 0 {
+		l.ids, l.next = span{t.nextRow, t.nextRow + MaxLoad - 1}, t.nextRow
+		t.nextRow, t.loads = l.ids.Last+1, append(t.loads, pending{span: l.ids})
+	}
+	mine := &t.loads[slices.IndexFunc(t.loads, l.owns)]
+	for i, c := range t.Columns {
+		filled := func(p Patch) bool { _, missing := p.cells[i].(absent); return !missing }
+		if !slices.Contains(mine.Slots, c.Slot) && slices.ContainsFunc(l.buffer, filled) {
+			mine.Slots = append(mine.Slots, c.Slot)
+		}
+	}
+	if err := w.save(ctx, t); err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(l.buffer, chunk) {
+		if err := l.stageChunk(ctx, w, batch); err != nil {
+			return err
+		}
+	}
+	// The schema was saved above, so these stay ours until the load lands.
+	options := map[int][]string{}
+	for i := range t.Columns {
+		if err := t.Columns[i].addOptions(l.options[i]); err != nil {
+			return err
+		}
+		options[i] = t.Columns[i].Options
+	}
+	l.options = options
+	return w.DB.Exec(ctx, "UPDATE tables SET staged_at = ? WHERE id = ?", store.Now(), t.ID)
+}
+
+func (l *Load) owns(p pending) bool { return p.span == l.ids && !p.Doomed }
+
+// resume locks the table, and checks that nothing has pulled the load from under us.
+func (l *Load) resume(ctx context.Context) (*write, error) {
+	t, err := l.tables.relock(ctx, l.table)
+	if err != nil {
+		return nil, err
+	}
+	if l.ids.First != 0 && !slices.ContainsFunc(t.loads, l.owns) {
+		return nil, fault.New(fault.Conflict, "the batch stood still for too long and was cleared away, so nothing was written: try again")
+	}
+	return l.tables.begin(l.call, t)
+}
+
+func (l *Load) stageChunk(ctx context.Context, w *write, batch []Patch) error {
+	existing, err := w.claim(ctx, keysOf(batch))
+	if err != nil {
+		return err
+	}
+	var (
+		fresh   []Row
+		updates []Patch
+	)
+	for _, patch := range batch {
+		switch r, found := existing[patch.key]; {
+		case !found:
+			if r, err = w.newRow(l.next, patch); err != nil {
+				return err
+			}
+			fresh, l.next = append(fresh, r), l.next+1
+		case len(w.table.differences(r, patch.cells)) > 0:
+			updates = append(updates, patch)
+		default:
+			l.unchanged++
+		}
+	}
+	if err := w.insertRows(ctx, w.table, fresh); err != nil {
+		return err
+	}
+	l.postponed += len(updates)
+	return w.postpone(ctx, l.ids, updates)
+}
+
+// postpone keeps patches until their load lands.
+func (w *write) postpone(ctx context.Context, load span, patches []Patch) error {
+	var args []any
+	for _, patch := range patches {
+		cells := map[int]stored{}
+		for i, cell := range patch.cells {
+			if _, missing := cell.(absent); !missing {
+				cells[i] = stored{cell}
+			}
+		}
+		args = append(args, w.table.ID, load.First, patch.key, store.AsJSON(cells))
+	}
+	return w.DB.InsertMany(ctx, "table_staging", []string{"table_id", "load_id", "key", "cells"}, args)
+}
+
+// displace turns a staged row back into a patch, because a visible row needs its key.
+func (w *write) displace(ctx context.Context, load pending, r Row) error {
+	patch := Patch{cells: r.Cells, key: r.key}
+	for i, c := range w.table.Columns {
+		if !slices.Contains(load.Slots, c.Slot) {
+			patch.cells[i] = absent{}
+		}
+	}
+	if err := w.DB.Exec(ctx, "DELETE FROM "+sqlName(w.table.ID)+" WHERE id = ?", r.ID); err != nil {
+		return err
+	}
+	return w.postpone(ctx, load.span, []Patch{patch})
+}
+
+// Land makes the whole batch visible, in the action's transaction. For a batch
+// that was small enough not to be staged, it also gives the rows' ids.
+func (l *Load) Land(ctx context.Context) (Counts, []int64, error) {
+	w, err := l.resume(ctx)
+	if err != nil {
+		return Counts{}, nil, err
+	}
+	w.Unchanged = l.unchanged
+	if l.ids.First != 0 {
+		if err := l.reveal(ctx, w); err != nil {
+			return Counts{}, nil, err
+		}
+	}
+	ids, err := w.upsert(ctx, l.buffer)
+	if err != nil {
+		return Counts{}, nil, err
+	}
+	if len(ids) != l.added || l.unchanged > 0 {
+		ids = nil
+	}
+	return w.Counts, ids, w.finish(ctx)
+}
+
+func (l *Load) reveal(ctx context.Context, w *write) error {
+	t := w.table
+	t.loads = slices.DeleteFunc(t.loads, l.owns)
+	if t.nextRow == l.ids.Last+1 {
+		t.nextRow = l.next // Nobody has needed an id since, so the spare ones go back.
+	}
+	for i, c := range l.options {
+		if err := t.Columns[i].addOptions(c); err != nil {
+			return err
+		}
+	}
+	displaced, err := l.applyPostponed(ctx, w)
+	if err != nil {
+		return err
+	}
+	if count := int(l.next-l.ids.First) - displaced; count > 0 {
+		w.noteInserted(span{l.ids.First, l.next - 1}, count)
+	}
+	return w.save(ctx, t)
+}
+
+// applyPostponed reports how many of the patches had been staged as new rows.
+func (l *Load) applyPostponed(ctx context.Context, w *write) (displaced int, err error) {
+	for displaced = -l.postponed; ; {
+		waiting, err := store.All[struct {
+			Key   string
+			Cells store.JSON[map[int]stored]
+		}](ctx, w.DB, `DELETE FROM table_staging WHERE table_id = ? AND load_id = ? AND key IN (
+			SELECT key FROM table_staging WHERE table_id = ? AND load_id = ? ORDER BY key LIMIT ?) RETURNING key, cells`,
+			w.table.ID, l.ids.First, w.table.ID, l.ids.First, chunk)
+		if err != nil || len(waiting) == 0 {
+			return displaced, err
+		}
+		patches := make([]Patch, len(waiting))
+		for n, p := range waiting {
+			patches[n] = w.table.emptyPatch()
+			patches[n].key = p.Key
+			for i, cell := range p.Cells.V {
+				patches[n].cells[i] = cell.Value
+			}
+		}
+		if _, err := w.upsert(ctx, patches); err != nil {
+			return 0, err
+		}
+		displaced += len(patches)
+	}
+}

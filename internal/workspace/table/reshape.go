@@ -1,0 +1,275 @@
+package table
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/event"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/ids"
+	"atrium/internal/kernel/store"
+)
+
+// maxSlots keeps a table, whose decimals take two fields each, within
+// PostgreSQL's 1,600 columns.
+const maxSlots = 750
+
+// reshape takes a table from one schema to another. New values are built in
+// fresh slots, a chunk at a time, while people go on editing; landing catches up
+// with their edits and swaps the schema.
+type reshape struct {
+	*Tables
+	call     *action.Call
+	from, to *Table
+	// fresh are the positions in to of the columns that have new slots.
+	fresh    []int
+	formulas *formulas
+	// conversion is set when a column changes its type.
+	conversion *conversion
+}
+
+func (t *Table) clone() *Table {
+	copied := *t
+	copied.Columns, copied.Key, copied.Retired = slices.Clone(t.Columns), slices.Clone(t.Key), slices.Clone(t.Retired)
+	return &copied
+}
+
+func (s Schema) inSlot(slot int) int {
+	return slices.IndexFunc(s.Columns, func(c Column) bool { return c.Slot == slot })
+}
+
+// plan works out the new schema, and stores nothing.
+func (s *Tables) plan(c *action.Call, from *Table, edit func(*Table, *reshape) error) (_ *reshape, err error) {
+	r := &reshape{Tables: s, call: c, from: from, to: from.clone()}
+	if err := edit(r.to, r); err != nil {
+		return nil, err
+	}
+	if err := r.to.settleFormulas(); err != nil {
+		return nil, err
+	}
+	if r.formulas, err = r.to.formulas(); err != nil {
+		return nil, err
+	}
+	isFresh := func(c Column) bool { return from.inSlot(c.Slot) < 0 }
+	for _, i := range r.formulas.order {
+		c := &r.to.Columns[i]
+		if !isFresh(*c) && slices.ContainsFunc(r.to.Columns, func(other Column) bool { return isFresh(other) && c.uses(other) }) {
+			r.to.moveToFreshSlot(c)
+		}
+	}
+	for i, c := range r.to.Columns {
+		if isFresh(c) {
+			r.fresh = append(r.fresh, i)
+		}
+	}
+	if r.to.nextSlot > maxSlots {
+		return nil, fault.New(fault.TooLarge, "this table has had %d columns and changes of type: export it, and import it as a new one", maxSlots)
+	}
+	return r, nil
+}
+
+func (t *Table) moveToFreshSlot(c *Column) {
+	c.Slot = t.nextSlot
+	t.nextSlot++
+}
+
+// reshape is the Prepare of an action that changes a schema.
+func (s *Tables) reshape(ctx context.Context, c *action.Call, in *shaping, edit func(*Table, *reshape) error) error {
+	// The slots are claimed under the lock, so that two changes never share one.
+	err := s.DB.Write(ctx, func(ctx context.Context) error {
+		t, err := s.lock(ctx, in.Table)
+		if err != nil {
+			return err
+		}
+		if in.plan, err = s.plan(c, t, edit); err != nil {
+			return err
+		}
+		for _, i := range in.plan.fresh {
+			for _, field := range s.declarations(in.plan.to.Columns[i]) {
+				if err := s.DB.Exec(ctx, "ALTER TABLE "+sqlName(t.ID)+" ADD COLUMN "+field); err != nil {
+					return err
+				}
+			}
+		}
+		t.nextSlot = in.plan.to.nextSlot
+		return s.save(ctx, t)
+	})
+	if err != nil || !in.plan.fills() {
+		return err
+	}
+	return s.walk(ctx, in.plan.from, store.Expr("id < ?", in.plan.from.nextRow), func(rows []Row) error {
+		return s.DB.Write(ctx, func(ctx context.Context) error {
+			if err := s.DB.Lock(ctx, in.Table); err != nil {
+				return err
+			}
+			return in.plan.fill(ctx, rows)
+		})
+	})
+}
+
+// fills reports whether any new slot starts with values.
+func (r *reshape) fills() bool {
+	return r.conversion != nil || slices.ContainsFunc(r.fresh, func(i int) bool { return r.to.Columns[i].Type == Formula })
+}
+
+// carry gives rows' cells under the new schema.
+func (r *reshape) carry(ctx context.Context, rows []Row) ([][]Value, error) {
+	carried := make([][]Value, len(rows))
+	for n, row := range rows {
+		carried[n] = make([]Value, len(r.to.Columns))
+		for i, c := range r.to.Columns {
+			if was := r.from.inSlot(c.Slot); was >= 0 {
+				carried[n][i] = row.Cells[was]
+			}
+		}
+	}
+	if r.conversion != nil {
+		if err := r.convert(ctx, rows, carried); err != nil {
+			return nil, err
+		}
+	}
+	for _, cells := range carried {
+		r.formulas.compute(cells)
+	}
+	return carried, nil
+}
+
+func (r *reshape) fill(ctx context.Context, rows []Row) error {
+	carried, err := r.carry(ctx, rows)
+	if err != nil {
+		return err
+	}
+	var fields []string
+	for _, i := range r.fresh {
+		fields = append(fields, r.to.Columns[i].fields()...)
+	}
+	statement := "UPDATE " + sqlName(r.to.ID) + " SET " + strings.Join(fields, " = ?, ") + " = ? WHERE id = ?"
+	for n, cells := range carried {
+		var args []any
+		for _, i := range r.fresh {
+			args = r.to.Columns[i].appendFields(args, cells[i])
+		}
+		if err := r.DB.Exec(ctx, statement, append(args, rows[n].ID)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// touchedSince is the condition that a row was inserted or changed after a write.
+func touchedSince(table string, seq int64) store.SQL {
+	return store.Expr(`(id IN (SELECT row_id FROM table_changes WHERE table_id = ? AND seq > ?)
+		OR EXISTS (SELECT 1 FROM table_spans WHERE table_id = ? AND seq > ? AND id BETWEEN first_row AND last_row))`, table, seq, table, seq)
+}
+
+// schemaChange is what it takes to undo a reshape.
+type schemaChange struct {
+	Before   Schema
+	Revision string
+	Writes   int64
+}
+
+func (r *reshape) land(ctx context.Context) (Info, error) {
+	t, err := r.relock(ctx, r.from)
+	if err != nil {
+		return Info{}, err
+	}
+	if r.fills() && t.writes > r.from.writes {
+		if err := r.walk(ctx, t, touchedSince(t.ID, r.from.writes), func(rows []Row) error { return r.fill(ctx, rows) }); err != nil {
+			return Info{}, err
+		}
+	}
+	next := r.to.clone().Schema
+	if r.conversion != nil && r.conversion.Failures == 0 {
+		next.Columns = slices.Delete(next.Columns, r.conversion.originals, r.conversion.originals+1)
+	}
+	for _, c := range t.Columns {
+		if next.inSlot(c.Slot) < 0 {
+			next.Retired = append(next.Retired, c)
+		}
+	}
+	next.Revision = ids.New("rev")
+	if err := r.call.Journal(ctx, schemaChanged, t.ID, schemaChange{t.Schema, next.Revision, t.writes}); err != nil {
+		return Info{}, err
+	}
+	if err := r.swap(ctx, r.call, t, next); err != nil {
+		return Info{}, err
+	}
+	r.call.Read(t.ID)
+	return r.info(ctx, t)
+}
+
+// swap gives a locked table another schema, with keys and views to match.
+func (s *Tables) swap(ctx context.Context, c *action.Call, t *Table, next Schema) error {
+	before := t.clone()
+	t.Schema = next
+	for _, was := range before.Columns {
+		// An open select keeps the options that it has learned meanwhile.
+		if i := t.inSlot(was.Slot); i >= 0 && !t.Columns[i].Fixed {
+			if err := t.Columns[i].addOptions(was.Options); err != nil {
+				return err
+			}
+		}
+	}
+	if !slices.Equal(before.Key, t.Key) {
+		if err := s.rekeyAll(ctx, t); err != nil {
+			return err
+		}
+	}
+	if err := s.carryViews(ctx, c, before, t); err != nil {
+		return err
+	}
+	if err := s.save(ctx, t); err != nil {
+		return err
+	}
+	return s.Events.Publish(ctx, event.On(t.ID, schemaChanged))
+}
+
+func (s *Tables) carryViews(ctx context.Context, c *action.Call, before, t *Table) error {
+	views, err := s.views(ctx, t.ID)
+	for _, v := range views {
+		// By slot, a view reads the same before and after unless it needs a new index.
+		was, _ := before.respelt(v, Column.field)
+		now, err := t.respelt(v, Column.field)
+		if err == nil {
+			_, err = compiler{Parser: s.Parser(c, t)}.where(ctx, v.Filter)
+		}
+		if err == nil && !sameIndex(was, now) {
+			err = s.indexView(ctx, c, t, v)
+		}
+		if fault.Is(err, fault.InvalidInput) {
+			return fault.New(fault.Conflict, "the view %q would no longer work, so change it first: %w", v.Name, err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (s *Tables) rekeyAll(ctx context.Context, t *Table) error {
+	if err := s.DB.Exec(ctx, "UPDATE "+sqlName(t.ID)+" SET key = NULL"); err != nil || len(t.Key) == 0 {
+		return err
+	}
+	return s.walk(ctx, t, store.Expr("TRUE"), func(rows []Row) error {
+		for _, r := range rows {
+			key, err := t.keyOf(r.Cells)
+			if err != nil {
+				return within(err, "%s", rowID(r.ID))
+			}
+			other, taken, err := store.Find[int64](ctx, s.DB, "SELECT id FROM "+sqlName(t.ID)+" WHERE key = ?", key)
+			if taken {
+				return fault.New(fault.Conflict, "%s and %s would have the same key", rowID(other), rowID(r.ID))
+			}
+			if err == nil {
+				err = s.DB.Exec(ctx, "UPDATE "+sqlName(t.ID)+" SET key = ? WHERE id = ?", key, r.ID)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,198 @@
+package table
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// Row is one stored row.
+type Row struct {
+	ID int64
+	// Cells are by column position.
+	Cells []Value
+
+	key Value
+	// edits counts the changes to each cell, by column id. A cell's version is
+	// one more, so a row that was never edited stores nothing.
+	edits map[string]int64
+}
+
+func (r Row) version(c Column) int64 { return r.edits[c.ID] + 1 }
+
+// keyOf is the text under which a row is unique, or nil if the table has no key.
+func (t *Table) keyOf(cells []Value) (Value, error) {
+	if len(t.Key) == 0 {
+		return nil, nil
+	}
+	parts := make([]string, len(t.Key))
+	for n, id := range t.Key {
+		i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
+		c := t.Columns[i]
+		if _, missing := cells[i].(absent); !missing && cells[i] != nil {
+			parts[n] = keyPart(c, cells[i])
+		}
+		if parts[n] == "" {
+			return nil, invalid("column %q is part of the key, so it cannot be empty", c.Name)
+		}
+		if err := CheckIntact(parts[n]); err != nil {
+			return nil, within(err, "column %q", c.Name)
+		}
+	}
+	return joinKey(parts), nil
+}
+
+// keyPart ignores the spaces around a text, which nobody can see.
+func keyPart(c Column, v Value) string {
+	if text, ok := c.comparable(v).(string); ok {
+		return strings.TrimSpace(text)
+	}
+	return fmt.Sprint(v)
+}
+
+// joinKey hashes a key that is too long for an index, or that holds the
+// separator and so could be taken for another.
+func joinKey(parts []string) string {
+	const longest, separator = 200, "\x1f"
+	key := strings.Join(parts, separator)
+	if len(key) <= longest && strings.Count(key, separator) == len(parts)-1 {
+		return key
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return separator + hex.EncodeToString(sum[:])
+}
+
+// selection is the fields that [Table.row] reads.
+func (t *Table) selection() string {
+	fields := []string{"id", "key", "edits"}
+	for _, c := range t.Columns {
+		fields = append(fields, c.field())
+	}
+	return strings.Join(fields, ", ")
+}
+
+func (t *Table) row(values []any) (Row, error) {
+	r := Row{key: values[1], Cells: slices.Clone(values[3 : 3+len(t.Columns)])}
+	r.ID, _ = values[0].(int64)
+	if edits, edited := values[2].(string); edited {
+		return r, json.Unmarshal([]byte(edits), &r.edits)
+	}
+	return r, nil
+}
+
+// rows reads the rows that meet a condition, staged ones too.
+func (s *Tables) rows(ctx context.Context, t *Table, condition store.SQL) (all []Row, err error) {
+	err = s.DB.Each(ctx, store.Expr("SELECT "+t.selection()+" FROM "+sqlName(t.ID)+" WHERE ?", condition), func(values []any) error {
+		r, err := t.row(values)
+		all = append(all, r)
+		return err
+	})
+	return all, err
+}
+
+func (s *Tables) rowByID(ctx context.Context, t *Table, id string) (Row, error) {
+	n, _ := parseRowID(id)
+	found, err := s.rows(ctx, t, store.And(store.Expr("id = ?", n), t.visible()))
+	if err != nil {
+		return Row{}, err
+	}
+	if len(found) == 0 {
+		return Row{}, fault.New(fault.NotFound, "the table has no row %.100q: it may have been deleted", id)
+	}
+	return found[0], nil
+}
+
+// chunk is how many rows are read or staged at a time.
+const chunk = 500
+
+// walk visits the visible rows that meet a condition, a chunk at a time, in id order.
+func (s *Tables) walk(ctx context.Context, t *Table, condition store.SQL, visit func([]Row) error) error {
+	for after := int64(0); ; {
+		rows, err := s.rows(ctx, t, store.Expr("id > ? AND ? AND ? ORDER BY id LIMIT ?", after, condition, t.visible(), chunk))
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		after = rows[len(rows)-1].ID
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+}
+
+func (r Row) storedEdits() any {
+	if len(r.edits) == 0 {
+		return nil
+	}
+	return store.AsJSON(r.edits)
+}
+
+func (s *Tables) insertRows(ctx context.Context, t *Table, rows []Row) error {
+	fields := []string{"id", "key", "edits"}
+	for _, c := range t.Columns {
+		fields = append(fields, c.fields()...)
+	}
+	args := make([]any, 0, len(rows)*len(fields))
+	for _, r := range rows {
+		args = append(args, r.ID, r.key, r.storedEdits())
+		for i := range t.Columns {
+			args = t.Columns[i].appendFields(args, r.Cells[i])
+		}
+	}
+	return s.DB.InsertMany(ctx, sqlName(t.ID), fields, args)
+}
+
+// updateRow stores the cells at some positions.
+func (s *Tables) updateRow(ctx context.Context, t *Table, r Row, positions []int, rekeyed bool) error {
+	fields, args := []string{"edits"}, []any{r.storedEdits()}
+	if rekeyed {
+		fields, args = append(fields, "key"), append(args, r.key)
+	}
+	for _, i := range positions {
+		fields, args = append(fields, t.Columns[i].fields()...), t.Columns[i].appendFields(args, r.Cells[i])
+	}
+	return s.DB.Exec(ctx, "UPDATE "+sqlName(t.ID)+" SET "+strings.Join(fields, " = ?, ")+" = ? WHERE id = ?", append(args, r.ID)...)
+}
+
+// Item is a row as the API gives it.
+type Item struct {
+	ID       string           `json:"id"`
+	Values   map[string]any   `json:"values" doc:"By column name. An empty cell is null, and a decimal is a string."`
+	Versions map[string]int64 `json:"versions" doc:"By column name. table.update needs the version of each cell that it changes."`
+}
+
+func (t *Table) item(r Row, positions []int) Item {
+	item := Item{rowID(r.ID), make(map[string]any, len(positions)), make(map[string]int64, len(positions))}
+	for _, i := range positions {
+		c := t.Columns[i]
+		item.Values[c.Name], item.Versions[c.Name] = c.Show(r.Cells[i]), r.version(c)
+	}
+	return item
+}
+
+// positions finds some columns, or all of them if none is named.
+func (t *Table) positions(names ...string) (found []int, err error) {
+	for i := range t.Columns {
+		found = append(found, i)
+	}
+	if len(names) > 0 {
+		found = make([]int, len(names))
+	}
+	for i, name := range names {
+		if found[i], err = t.Position(name); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (t *Table) wholeItem(r Row) Item {
+	all, _ := t.positions() // Only a name can be wrong.
+	return t.item(r, all)
+}

@@ -1,0 +1,310 @@
+package table
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/schema"
+)
+
+// Limits on one call to table.upsert. Beyond them, import a file.
+const (
+	maxUpsertRows  = 500_000
+	maxUpsertBytes = 200 << 20
+)
+
+type target struct {
+	Table string `json:"table" maxLength:"200" doc:"The table's id."`
+}
+
+func (t target) needs(role access.Role) []action.Need { return action.Needs(t.Table, role) }
+
+// reading and editing are the Needs of an action whose input embeds a target.
+func reading[In interface {
+	needs(access.Role) []action.Need
+}](in In) []action.Need {
+	return in.needs(access.Viewer)
+}
+
+func editing[In interface {
+	needs(access.Role) []action.Need
+}](in In) []action.Need {
+	return in.needs(access.Editor)
+}
+
+type upsert struct {
+	target
+	Rows schema.Records `json:"rows" doc:"Each row is {column name: value}. A column that is left out keeps its value; null empties it."`
+
+	load *Load
+}
+
+type upserted struct {
+	Counts
+	IDs []string `json:"ids,omitempty" doc:"The rows' ids in order, for up to 100 distinct rows."`
+}
+
+type edit struct {
+	Row      string                     `json:"row" maxLength:"200" doc:"The row's id."`
+	Values   map[string]json.RawMessage `json:"values" minProperties:"1" doc:"The new values, by column name."`
+	Versions map[string]int64           `json:"versions" doc:"The version that you last saw of each of those cells."`
+}
+
+type update struct {
+	target
+	edit
+}
+
+type updates struct {
+	target
+	Edits []edit `json:"edits" minItems:"1" maxItems:"5000"`
+}
+
+type deletion struct {
+	target
+	Rows []string `json:"rows" minItems:"1" maxItems:"5000" doc:"The rows' ids."`
+}
+
+type deleted struct {
+	Deleted int `json:"deleted"`
+}
+
+func (s *Tables) rowActions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec[upsert, upserted]{
+			ID: "table.upsert", Name: "Add or update rows", Keywords: "insert append record save log 添加 写入 录入 更新 记录 行 表格",
+			Description: "Add rows to a table, updating those whose key it already has. All are written or none, and it is safe to repeat on a table with a key.",
+			Effect:      action.Write, Level: action.Business, Who: action.Anyone, MaxInput: maxUpsertBytes,
+			Needs: editing[upsert], Prepare: s.readRows,
+			Run: func(ctx context.Context, _ *action.Call, in upsert) (out upserted, err error) {
+				const mostIDs = 100
+				var ids []int64
+				if out.Counts, ids, err = in.load.Land(ctx); len(ids) <= mostIDs {
+					for _, id := range ids {
+						out.IDs = append(out.IDs, rowID(id))
+					}
+				}
+				return out, err
+			},
+		}),
+		action.Define(action.Spec[update, Item]{
+			ID: "table.update", Name: "Change cells", Keywords: "edit set correct field 修改 更改 单元格 字段 表格",
+			Description: "Change some cells of one table row. If someone has changed one of them since the version that you give, nothing is written and the conflict has its current value.",
+			Effect:      action.Write, Level: action.Business, Who: action.Anyone,
+			Needs: editing[update],
+			Run: func(ctx context.Context, c *action.Call, in update) (Item, error) {
+				list, err := s.edit(ctx, c, updates{in.target, []edit{in.edit}})
+				if err != nil {
+					return Item{}, err
+				}
+				return list.Items[0], nil
+			},
+		}),
+		action.Define(action.Spec[updates, action.List[Item]]{
+			ID: "table.update_many", Name: "Change cells in many rows", Keywords: "paste bulk edit 批量 修改 粘贴 表格",
+			Description: "Do what table.update does for several rows: all of them, or none.",
+			Effect:      action.Write, Level: action.System, Who: action.Anyone,
+			Needs: editing[updates], Run: s.edit,
+		}),
+		action.Define(action.Spec[deletion, deleted]{
+			ID: "table.delete", Name: "Delete rows", Keywords: "remove records 删除 行 记录 表格",
+			Description: "Delete rows from a table by their ids. Their history keeps their values.",
+			Effect:      action.Write, Level: action.Business, Who: action.Anyone,
+			Needs: editing[deletion], Run: s.deleteRows,
+		}),
+	}
+}
+
+// readRows parses the rows straight from their JSON, and stages them if they are many.
+func (s *Tables) readRows(ctx context.Context, c *action.Call, in *upsert) error {
+	if in.Rows.Count > maxUpsertRows {
+		return fault.New(fault.TooLarge, "one call may have at most %d rows: send them in parts, or import a file", maxUpsertRows)
+	}
+	t, err := s.Open(ctx, in.Table)
+	if err != nil {
+		return err
+	}
+	in.load = s.Load(c, t)
+	reader := rowReader{s.Parser(c, t), jsontext.NewDecoder(bytes.NewBuffer(in.Rows.JSON), jsontext.AllowDuplicateNames(true)), map[string]int{}}
+	if _, err := reader.json.ReadToken(); err != nil {
+		return err
+	}
+	for line := 1; reader.json.PeekKind() != ']'; line++ {
+		patch, err := reader.row(ctx)
+		var repeat bool
+		if err == nil {
+			repeat, err = reader.Finish(&patch, line)
+		}
+		if err != nil {
+			return within(err, "row %d", line)
+		}
+		if repeat {
+			in.load.Repeat()
+		} else if err := in.load.Add(ctx, patch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type rowReader struct {
+	*Parser
+	json *jsontext.Decoder
+	// positions remembers each column name, as it is spelt in the JSON.
+	positions map[string]int
+}
+
+func (r rowReader) row(ctx context.Context) (Patch, error) {
+	patch := r.Patch()
+	if opening, err := r.json.ReadToken(); err != nil || opening.Kind() != '{' {
+		return patch, invalid("it must be an object of values by column name")
+	}
+	for r.json.PeekKind() != '}' {
+		position, err := r.column()
+		if err != nil {
+			return patch, err
+		}
+		raw, err := r.json.ReadValue()
+		if err != nil {
+			return patch, err
+		}
+		if err := r.Set(ctx, patch, position, InputOf(raw)); err != nil {
+			return patch, err
+		}
+	}
+	_, err := r.json.ReadToken()
+	return patch, err
+}
+
+func (r rowReader) column() (int, error) {
+	quoted, err := r.json.ReadValue()
+	if position, known := r.positions[string(quoted)]; known || err != nil {
+		return position, err
+	}
+	name, _ := InputOf(quoted).(string)
+	position, err := r.table.Position(name)
+	r.positions[string(quoted)] = position
+	return position, err
+}
+
+// InputOf reads well-formed JSON as [Parser.Set] takes it, with numbers exact.
+func InputOf(raw []byte) any {
+	switch jsontext.Value(raw).Kind() {
+	case 'n':
+		return nil
+	case 't', 'f':
+		return raw[0] == 't'
+	case '0':
+		return json.Number(raw)
+	case '"':
+		if bytes.IndexByte(raw, '\\') < 0 {
+			return string(raw[1 : len(raw)-1])
+		}
+		text, _ := jsontext.AppendUnquote(nil, raw) // It is well-formed.
+		return string(text)
+	}
+	var list []string
+	if json.Unmarshal(raw, &list) != nil {
+		return json.RawMessage(raw) // No column takes it, and Set says so.
+	}
+	return list
+}
+
+func (s *Tables) edit(ctx context.Context, c *action.Call, in updates) (list action.List[Item], err error) {
+	t, err := s.lock(ctx, in.Table)
+	if err != nil {
+		return list, err
+	}
+	w, err := s.begin(c, t)
+	if err != nil {
+		return list, err
+	}
+	parser, done := s.Parser(c, t), map[int64]bool{}
+	for _, e := range in.Edits {
+		r, err := s.rowByID(ctx, t, e.Row)
+		if err != nil {
+			return list, err
+		}
+		if done[r.ID] {
+			return list, invalid("%s is given twice", e.Row)
+		}
+		patch, err := e.against(ctx, parser, r)
+		if err == nil {
+			r, err = w.update(ctx, r, patch.cells)
+		}
+		if fault.Is(err, fault.Conflict) {
+			c.Read(t.ID) // It shows what the row holds.
+			return list, err
+		}
+		if err != nil {
+			return list, within(err, "%s", e.Row)
+		}
+		// Only the cells that were written, so that writing does not count as reading.
+		shown, _ := t.positions(slices.Collect(maps.Keys(e.Values))...)
+		list.Items, done[r.ID] = append(list.Items, t.item(r, shown)), true
+	}
+	return list, w.finish(ctx)
+}
+
+// against parses an edit, and checks that it has seen the cells that it changes.
+func (e edit) against(ctx context.Context, p *Parser, r Row) (Patch, error) {
+	t, patch, seen := p.table, p.Patch(), map[int]int64{}
+	for name, version := range e.Versions {
+		i, err := t.Position(name)
+		if err != nil {
+			return patch, within(err, "versions")
+		}
+		seen[i] = version
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Values)) {
+		i, err := t.Position(name)
+		if err != nil {
+			return patch, err
+		}
+		if err := p.Set(ctx, patch, i, InputOf(e.Values[name])); err != nil {
+			return patch, err
+		}
+		c := t.Columns[i]
+		switch version, given := seen[i]; {
+		case !given:
+			return patch, invalid("versions: give the version of %q that table.query showed you", c.Name)
+		case version != r.version(c):
+			now := fmt.Sprintf("%.200q", c.Text(r.Cells[i]))
+			return patch, fault.New(fault.Conflict, "%q of %s has been changed since you read it: it is now %s, at version %d",
+				c.Name, e.Row, now, r.version(c)).With(t.wholeItem(r))
+		}
+	}
+	return patch, nil
+}
+
+func (s *Tables) deleteRows(ctx context.Context, c *action.Call, in deletion) (deleted, error) {
+	t, err := s.lock(ctx, in.Table)
+	if err != nil {
+		return deleted{}, err
+	}
+	w, err := s.begin(c, t)
+	if err != nil {
+		return deleted{}, err
+	}
+	var rows []Row
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(in.Rows))) {
+		r, err := s.rowByID(ctx, t, id)
+		if err != nil {
+			return deleted{}, err
+		}
+		rows = append(rows, r)
+	}
+	if err := w.delete(ctx, rows); err != nil {
+		return deleted{}, err
+	}
+	return deleted{len(rows)}, w.finish(ctx)
+}
