@@ -15,7 +15,11 @@ import (
 const longestWait = 10 * time.Minute
 
 func (api *API) callAction(w http.ResponseWriter, r *http.Request) {
-	input, err := readBody(w, r, MaxBody)
+	limit := action.DefaultMaxInput
+	if a, err := api.Kernel.Actions.Find(r.PathValue("id")); err == nil {
+		limit = a.MaxInput
+	}
+	input, err := readBody(w, r, int64(limit))
 	if err != nil {
 		refuse(w, err)
 		return

@@ -1,10 +1,10 @@
 package httpapi
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -14,8 +14,8 @@ import (
 	"atrium/internal/org/account"
 )
 
-// MaxBody is the largest request body, in bytes.
-const MaxBody = 4 << 20
+// MaxBody is the largest request body, in bytes, unless its action says otherwise.
+const MaxBody = action.DefaultMaxInput
 
 // readTimeout is how long a client may take to send a body.
 const readTimeout = time.Minute
@@ -44,7 +44,9 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) (json.RawMess
 	}
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(readTimeout)) // Only test doubles lack deadlines.
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	// The spare room lets it see the end without growing, and so copying, the buffer.
+	body := bytes.NewBuffer(make([]byte, 0, r.ContentLength+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge()
 	}
@@ -52,7 +54,7 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) (json.RawMess
 		return nil, fault.New(fault.InvalidInput, "the request's body did not arrive whole")
 	}
 	_ = control.SetReadDeadline(time.Time{})
-	return body, nil
+	return body.Bytes(), nil
 }
 
 func reply(w http.ResponseWriter, status int, body any) {
