@@ -122,3 +122,17 @@ func TestFirstStart(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondAskRaisesNoCard(t *testing.T) {
+	t.Parallel()
+	website := newSite(t, nil)
+	org, _ := withModel(t, audits(website.URL))
+	assistant := org.Admin.Through(org.Admin.Assistant)
+	require.Zero(t, rig.Run(t, assistant.Env(), "", "ask", "Check the SEO of "+website.URL).Exit)
+
+	again := assistant.Ask("Check the SEO of " + website.URL)
+	settled := org.Admin.Await("goal.get", in{"id": again.ID}, func(goal gjson.Result) bool {
+		return goal.Get("completedAt").Exists() || goal.Get("waitingFor").Exists()
+	})
+	assert.Equal(t, "completed", settled.Get("status").Str)
+}

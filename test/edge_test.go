@@ -2,6 +2,7 @@ package test
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -165,4 +166,14 @@ func TestTheLiveStreamShowsOnlyWhatItsReaderMaySee(t *testing.T) {
 	rest, err := io.ReadAll(lines)
 	require.NoError(t, err, "deactivation ends the stream")
 	assert.NotContains(t, string(rest), late)
+}
+
+func TestAClientAheadOfTheLogGoesOnFromItsEnd(t *testing.T) {
+	t.Parallel()
+	stream := rig.Start(t).Admin.Open(http.MethodGet, "/api/events?after=999999", nil)
+	defer stream.Body.Close()
+	var place int
+	_, err := fmt.Fscanf(stream.Body, "retry: 1000\nid: %d", &place)
+	require.NoError(t, err)
+	assert.Less(t, place, 999999)
 }

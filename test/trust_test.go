@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
 	"atrium/test/rig"
@@ -189,4 +190,34 @@ func TestDeactivatingAPersonStopsTheirGoals(t *testing.T) {
 	assert.Equal(t, http.StatusUnauthorized, bob.Call("user.me", nil).Status, "old tokens stay dead")
 	assert.Empty(t, org.SignIn("bob@example.com").Titles(bob.Space))
 	assert.Len(t, model.Requests(), 1)
+}
+
+func TestAGoalsTitleQuotesNoSource(t *testing.T) {
+	t.Parallel()
+	org := rig.Start(t)
+	ann, bob := org.Admin, org.Invite("bob", "member")
+	page := ann.Page(ann.Space, "Pay", marker)
+	ann.Share(page, bob.ID, "viewer")
+	assistant := bob.Through(bob.Assistant)
+	goal := assistant.Ask(assistant.Must("page.get", in{"id": page}).Get("markdown").Str)
+
+	ann.Must("access.revoke", in{"resource": page, "principal": bob.ID})
+	assert.NotContains(t, bob.Must("goal.get", in{"id": goal.ID}).Raw, marker)
+	// Approval cards name their sources by title, and a goal can be one.
+	resource, err := org.Server.Kernel.Access.Resource(t.Context(), goal.ID)
+	require.NoError(t, err)
+	assert.NotContains(t, resource.Title, marker)
+}
+
+func TestANarrowAgentCannotSteerAWiderRun(t *testing.T) {
+	t.Parallel()
+	org, _ := withModel(t, turns(calls(asksToGoOn)))
+	ann := org.Admin
+	narrow := ann.Through("agt_seo")
+	wide, own := ann.Ask("Go"), narrow.Ask("Go")
+	wide.Reach("waiting")
+	own.Reach("waiting")
+	assert.Equal(t, "forbidden", narrow.Call("goal.answer", in{"id": wide.ID, "answer": "Make a space"}).Code())
+	narrow.Must("goal.answer", in{"id": own.ID, "answer": "Yes"})
+	own.Reach("completed")
 }

@@ -106,7 +106,7 @@ func describeStep(s goal.Step) string {
 	case s.Hidden:
 		line = "(hidden: it rests on something that you cannot read)"
 	case s.Type == "thought" && s.TokenUsage != nil:
-		line = fmt.Sprintf("%s · %s", s.Model, describeCost(*s.TokenUsage, *s.Cost))
+		line = fmt.Sprintf("%s · %s", cmp.Or(s.Model, "model"), describeCost(*s.TokenUsage, *s.Cost))
 	case s.Type == "thought":
 		line = "model"
 	case s.Tool == "call":

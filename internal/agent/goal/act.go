@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -12,6 +13,7 @@ import (
 	"atrium/internal/capability"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
 )
 
 // act starts every step that is ready, side by side. When all that is left is
@@ -85,20 +87,27 @@ func (l *loop) call(ctx context.Context, s *step) error {
 	return l.absorb(ctx, s, result)
 }
 
-// observe reads the news of a call that had to wait.
+// observe reads the news of a call that had to wait. A cancelled step takes news
+// too, since an outside write that was on its way still ends as it ends.
 func (l *loop) observe(ctx context.Context, notice action.Notice) error {
 	s := l.steps.byID(notice.Key)
-	if s == nil || s.done() {
+	if s == nil || (s.done() && s.Status != action.Cancelled) {
 		return nil
 	}
 	result, err := l.Kernel.Actions.Outcome(ctx, l.run.Authority.V, notice.ExecutionID)
+	if _, refused := errors.AsType[*fault.Error](err); refused && s.done() {
+		return nil // The asker or the agent is gone, and the letter must not stay for ever.
+	}
 	if err != nil {
 		return err
 	}
-	if err := l.absorb(ctx, s, result); err != nil {
+	// Memory follows the commit, since a transaction may be run again.
+	updated := *s
+	if err := l.absorb(ctx, &updated, result); err != nil {
 		return err
 	}
-	return l.save(ctx, s)
+	store.AfterCommit(ctx, func() { *s = updated })
+	return l.save(ctx, &updated)
 }
 
 // absorb copies a result into its step, and words it for the model.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
@@ -21,7 +22,7 @@ type loop struct {
 }
 
 // takeTurn goes round the loop until the run ends or must wait. A fault ends
-// the run; any other error has the turn tried again.
+// the run; any other error has the turn tried again, a few times.
 func (rt *Runtime) takeTurn(ctx context.Context, turn *task.Turn) (err error) {
 	l := &loop{Runtime: rt, turn: turn}
 	if l.run, err = rt.run(ctx, turn.ID); err != nil {
@@ -30,12 +31,27 @@ func (rt *Runtime) takeTurn(ctx context.Context, turn *task.Turn) (err error) {
 	if l.steps, err = rt.steps(ctx, turn.ID); err != nil {
 		return err
 	}
-	err = task.Receive(ctx, turn, l.observe)
+	err = l.goRound(ctx)
+	if err == nil || ctx.Err() != nil || l.run.State.final() {
+		rt.stumbles.forget(turn.ID)
+		return err
+	}
+	if _, isFault := errors.AsType[*fault.Error](err); !isFault && rt.stumbles.add(turn.ID) < maxStumbles {
+		return err
+	}
+	rt.stumbles.forget(turn.ID)
+	return l.giveUp(ctx, fault.From(err))
+}
+
+func (l *loop) goRound(ctx context.Context) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	err = task.Receive(ctx, l.turn, l.observe)
 	for going := true; going && err == nil && !l.run.State.final() && l.run.WaitingFor != forCredit; {
 		going, err = l.advance(ctx)
-	}
-	if failure, ok := errors.AsType[*fault.Error](err); ok && ctx.Err() == nil {
-		return l.giveUp(ctx, failure)
 	}
 	return err
 }
@@ -81,12 +97,15 @@ func (l *loop) commit(ctx context.Context, state State, changed ...*step) error 
 
 func (l *loop) pause(ctx context.Context, state State, waitingFor string, changed ...*step) error {
 	moved := l.run.State != state || l.run.WaitingFor != waitingFor
-	l.run.State, l.run.WaitingFor = state, waitingFor
+	next := *l.run
+	next.State, next.WaitingFor = state, waitingFor
 	return l.turn.Write(ctx, func(ctx context.Context) error {
+		// Memory follows the commit, since a transaction may be run again.
+		store.AfterCommit(ctx, func() { l.run = &next })
 		if err := l.saveSteps(ctx, l.run, changed); err != nil || !moved {
 			return err
 		}
-		return l.saveRun(ctx, l.run)
+		return l.saveRun(ctx, &next)
 	})
 }
 
@@ -115,71 +134,4 @@ func (l *loop) evaluate() error {
 		}
 	}
 	return nil
-}
-
-// giveUp ends the run as failed, with the reason in its trace.
-func (l *loop) giveUp(ctx context.Context, failure *fault.Error) (err error) {
-	// What is in memory may hold a step that was never stored.
-	if l.steps, err = l.Runtime.steps(ctx, l.run.ID); err != nil {
-		return err
-	}
-	verdict := l.note("Stopped")
-	verdict.Sources = l.run.AskedFrom
-	verdict.fail(failure)
-	return l.turn.Write(ctx, func(ctx context.Context) error {
-		if verdict.Sources, err = l.union(ctx, l.steps); err != nil {
-			return err
-		}
-		if err := l.saveSteps(ctx, l.run, steps{verdict}); err != nil {
-			return err
-		}
-		l.run.Error.V, l.run.Sources = failure, verdict.Sources
-		return l.halt(ctx, l.run, Failed)
-	})
-}
-
-// halt ends a run early. Its budget closes first, so that nothing more can
-// start, and then whatever it has started is cancelled.
-func (rt *Runtime) halt(ctx context.Context, r *run, state State) error {
-	if err := rt.Budgets.Close(ctx, r.BudgetID); err != nil {
-		return err
-	}
-	if err := rt.Kernel.Actions.CancelRun(ctx, r.ID); err != nil {
-		return err
-	}
-	all, err := rt.steps(ctx, r.ID)
-	if err != nil {
-		return err
-	}
-	unfinished := all.open()
-	for _, s := range unfinished {
-		s.end(action.Cancelled)
-	}
-	if err := rt.saveSteps(ctx, r, unfinished); err != nil {
-		return err
-	}
-	children, err := store.All[string](ctx, rt.DB, "SELECT id FROM runs WHERE parent_id = ?", r.ID)
-	if err != nil {
-		return err
-	}
-	for _, child := range children {
-		if _, err := rt.cancel(ctx, child); err != nil {
-			return err
-		}
-	}
-	r.State, r.WaitingFor = state, ""
-	return rt.saveRun(ctx, r)
-}
-
-// cancel stops a run from outside, unless it has ended already.
-func (rt *Runtime) cancel(ctx context.Context, id string) (*run, error) {
-	// Stopping its turn first also waits out a write that the turn is making.
-	if err := rt.Tasks.Stop(ctx, id); err != nil {
-		return nil, err
-	}
-	r, err := rt.run(ctx, id)
-	if err != nil || r.State.final() {
-		return r, err
-	}
-	return r, rt.halt(ctx, r, Cancelled)
 }

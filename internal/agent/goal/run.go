@@ -35,11 +35,12 @@ type Runtime struct {
 	profiles *profile.Profiles
 	catalog  *capability.Catalog
 	models   *model.Service
+	stumbles stumbles
 }
 
 // New returns the runtime, and has the kernel's tasks run its turns.
 func New(k *kernel.Kernel, accounts *account.Service, profiles *profile.Profiles, catalog *capability.Catalog, models *model.Service) *Runtime {
-	rt := &Runtime{k, accounts, profiles, catalog, models}
+	rt := &Runtime{k, accounts, profiles, catalog, models, stumbles{counts: map[string]int{}}}
 	k.Tasks.Handle(actorKind, rt.takeTurn)
 	return rt
 }
@@ -131,6 +132,10 @@ func (rt *Runtime) run(ctx context.Context, id string) (*run, error) {
 func (rt *Runtime) addRun(ctx context.Context, asker access.Caller, r *run) error {
 	const longestTitle = 80
 	title := []rune(r.Description)
+	if r.AskedFrom != "" {
+		// A title has no sources of its own, so it must not quote any.
+		title = []rune("A goal that an agent set")
+	}
 	goal := access.Resource{ID: r.GoalID, Kind: resourceKind, Title: string(title[:min(len(title), longestTitle)]), CreatedBy: r.AskerID}
 	if err := rt.Access.AddRoot(ctx, goal, asker.Holders()...); err != nil {
 		return err

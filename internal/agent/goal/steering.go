@@ -2,6 +2,7 @@ package goal
 
 import (
 	"context"
+	"slices"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
@@ -88,8 +89,15 @@ func (rt *Runtime) answer(ctx context.Context, c *action.Call, in answer) (actio
 	if err != nil {
 		return action.None{}, err
 	}
+	// An answer steers the run, so it must not come from one who may do less.
+	if own, runs := c.Authority.Chain, r.Authority.V.Chain; !slices.Equal(own, runs[:min(len(own), len(runs))]) {
+		return action.None{}, fault.New(fault.Forbidden, "only the asker, or an agent that the goal runs through, can answer it")
+	}
 	// Waking comes first because it locks the actor, against a rival answer or a cancel.
 	if err := rt.Tasks.Wake(ctx, r.actor()); err != nil {
+		return action.None{}, err
+	}
+	if r, err = rt.run(ctx, r.ID); err != nil {
 		return action.None{}, err
 	}
 	all, err := rt.steps(ctx, r.ID)

@@ -17,6 +17,7 @@ import (
 	"atrium/internal/kernel/budget"
 	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
 	"atrium/internal/model"
 )
 
@@ -52,13 +53,33 @@ func (l *loop) think(ctx context.Context) error {
 	}
 
 	reply, err := l.generate(ctx, s, job)
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	switch {
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case err != nil:
+		err = l.recover(ctx, s, err)
+	default:
+		err = l.decide(ctx, s, reply)
 	}
-	if err != nil {
-		return l.recover(ctx, s, err)
+	if err != nil && s.TokenUsage != nil {
+		return cmp.Or(l.keepCost(context.WithoutCancel(ctx), s), err)
 	}
-	return l.decide(ctx, s, reply)
+	return err
+}
+
+// keepCost stores what a thought cost, and nothing else of it. It passes the
+// fence, because a call that was cancelled or cut short has been paid for too.
+func (l *loop) keepCost(ctx context.Context, paid *step) error {
+	return l.DB.Write(ctx, func(ctx context.Context) error {
+		// An update, because its row lock waits out a cancel that is ending the step.
+		row, err := store.Get[store.JSON[*step]](ctx, l.DB, "UPDATE steps SET seq = seq WHERE id = ? RETURNING body", paid.ID)
+		if err != nil {
+			return err
+		}
+		s := row.V
+		s.Model, s.Money, s.TokenUsage, s.Cost = paid.Model, paid.Money, paid.TokenUsage, paid.Cost
+		return l.saveSteps(ctx, l.run, steps{s})
+	})
 }
 
 // prepare builds the request from the agent and the asker's rights as they are now.

@@ -114,7 +114,11 @@ func (o Outputs) evaluate(expression string) (any, error) {
 	if err != nil {
 		return nil, fault.New(fault.InvalidInput, "%.200q failed: %.200s", expression, err)
 	}
-	return native(value), nil
+	result := native(value)
+	if _, err := schema.Marshal(result); err != nil {
+		return nil, fault.New(fault.InvalidInput, "%.200q gives a value that JSON cannot hold", expression)
+	}
+	return result, nil
 }
 
 // asNumber keeps whole numbers whole, or a long id would be rounded.

@@ -26,9 +26,10 @@ func (in Input) MarshalJSON() ([]byte, error) { return in.JSON(), nil }
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (in *Input) UnmarshalJSON(raw []byte) error {
-	var text string
-	if json.Unmarshal(raw, &text) != nil {
-		text = string(raw)
+	// Every layer of quoting goes, or a stored plan would not read back the same.
+	text := string(raw)
+	for inner := ""; json.Unmarshal([]byte(text), &inner) == nil; inner = "" {
+		text = inner
 	}
 	if *in = Input(strings.TrimSpace(text)); len(*in) == 0 {
 		return nil

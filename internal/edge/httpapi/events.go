@@ -19,12 +19,7 @@ const heartbeat = 15 * time.Second
 // client left off.
 func (api *API) streamEvents(w http.ResponseWriter, r *http.Request) {
 	ctx, events := r.Context(), api.Kernel.Events
-	position, err := events.Head(ctx)
-	if after := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")); after != "" {
-		if position, err = strconv.ParseInt(after, 10, 64); err != nil || position < 0 {
-			err = fault.New(fault.InvalidInput, "after: give the seq of the last event that you saw")
-		}
-	}
+	position, err := api.startOfStream(r)
 	if err != nil {
 		refuse(w, err)
 		return
@@ -46,6 +41,20 @@ func (api *API) streamEvents(w http.ResponseWriter, r *http.Request) {
 		flushed = time.Now()
 		return false, http.NewResponseController(w).Flush()
 	})
+}
+
+func (api *API) startOfStream(r *http.Request) (int64, error) {
+	head, err := api.Kernel.Events.Head(r.Context())
+	after := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after"))
+	if err != nil || after == "" {
+		return head, err
+	}
+	seen, err := strconv.ParseInt(after, 10, 64)
+	if err != nil || seen < 0 {
+		return 0, fault.New(fault.InvalidInput, "after: give the seq of the last event that you saw")
+	}
+	// A client is ahead of the log once the data has been restored from a backup.
+	return min(seen, head), nil
 }
 
 // sendEvents checks the credential again for each batch, so that a revocation

@@ -1,0 +1,108 @@
+package goal
+
+import (
+	"context"
+	"sync"
+
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// maxStumbles is how many turns in a row may end in an error that is no fault.
+// An outage does not end a run, because giving up needs the database too.
+const maxStumbles = 5
+
+// stumbles counts those turns, by run.
+type stumbles struct {
+	mu     sync.Mutex
+	counts map[string]int
+}
+
+func (s *stumbles) add(run string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.counts[run]++
+	return s.counts[run]
+}
+
+func (s *stumbles) forget(run string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.counts, run)
+}
+
+// giveUp ends the run as failed, with the reason in its trace.
+func (l *loop) giveUp(ctx context.Context, failure *fault.Error) (err error) {
+	// What is in memory may hold a step that was never stored.
+	if l.steps, err = l.Runtime.steps(ctx, l.run.ID); err != nil {
+		return err
+	}
+	verdict := l.note("Stopped")
+	verdict.fail(failure)
+	return l.turn.Write(ctx, func(ctx context.Context) error {
+		if verdict.Sources, err = l.union(ctx, l.steps); err != nil {
+			return err
+		}
+		if err := l.saveSteps(ctx, l.run, steps{verdict}); err != nil {
+			return err
+		}
+		l.run.Error.V, l.run.Sources = failure, verdict.Sources
+		return l.halt(ctx, l.run, Failed)
+	})
+}
+
+// halt ends a run early. Its budget closes first, so that nothing more can
+// start, and then whatever it has started is cancelled.
+func (rt *Runtime) halt(ctx context.Context, r *run, state State) error {
+	if err := rt.Budgets.Close(ctx, r.BudgetID); err != nil {
+		return err
+	}
+	if err := rt.Kernel.Actions.CancelRun(ctx, r.ID); err != nil {
+		return err
+	}
+	all, err := rt.steps(ctx, r.ID)
+	if err != nil {
+		return err
+	}
+	unfinished := all.open()
+	for _, s := range unfinished {
+		s.end(action.Cancelled)
+	}
+	if err := rt.saveSteps(ctx, r, unfinished); err != nil {
+		return err
+	}
+	if err := rt.cancelChildren(ctx, r.ID); err != nil {
+		return err
+	}
+	r.State, r.WaitingFor = state, ""
+	return rt.saveRun(ctx, r)
+}
+
+// cancel stops a run from outside, unless it has ended already.
+func (rt *Runtime) cancel(ctx context.Context, id string) (*run, error) {
+	// Stopping its turn first also waits out a write that the turn is making.
+	if err := rt.Tasks.Stop(ctx, id); err != nil {
+		return nil, err
+	}
+	r, err := rt.run(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if r.State.final() {
+		return r, rt.cancelChildren(ctx, id)
+	}
+	return r, rt.halt(ctx, r, Cancelled)
+}
+
+// cancelChildren also looks below a child that has ended, since the goals that
+// it started may still be at work.
+func (rt *Runtime) cancelChildren(ctx context.Context, id string) error {
+	children, err := store.All[string](ctx, rt.DB, "SELECT id FROM runs WHERE parent_id = ?", id)
+	for _, child := range children {
+		if _, err := rt.cancel(ctx, child); err != nil {
+			return err
+		}
+	}
+	return err
+}
