@@ -60,8 +60,15 @@ func (g *generation) ask(ctx context.Context, t target) error {
 		return newSetback(fault.Unavailable, nil, "%s cannot read images; an admin can choose a vision model on the Models page", t)
 	}
 	p := newPrompt(g.job.Request, t, g.note)
+	if _, known := g.llamas.Load(t.provider.address()); known && offersShadowedTool(p.Request) {
+		p.unshadow()
+	}
 	return g.retry(ctx, func() error {
 		reply, err := g.send(ctx, t, p.Request)
+		if _, known := g.llamas.Load(t.provider.address()); known && err != nil && offersShadowedTool(p.Request) {
+			p.unshadow()
+			reply, err = g.send(ctx, t, p.Request)
+		}
 		if err == nil {
 			err = g.accept(t, p, reply)
 		}
@@ -98,12 +105,19 @@ func (g *generation) send(ctx context.Context, t target, req Request) (Reply, er
 	var used Usage
 	var text strings.Builder
 	err = g.exchange(ctx, t, func(ctx context.Context, at Endpoint) (err error) {
+		if offersShadowedTool(req) {
+			at.Client.Transport = spotLlama{at.Client.Transport}
+		}
 		reply, err = t.driver.Generate(ctx, at, t.name, req, func(piece string) {
 			if piece != "" {
 				text.WriteString(piece)
 				g.show(text.String())
 			}
 		})
+		if errors.Is(err, errLlama) {
+			g.llamas.Store(t.provider.address(), true)
+			return err
+		}
 		if err == nil && reply.End == Broken {
 			err = errBroken
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"atrium/internal/kernel/budget"
@@ -43,7 +44,7 @@ type Patience struct {
 	Stall time.Duration
 }
 
-// Service picks, calls and pays for models. It keeps no state of its own, so a
+// Service picks, calls and pays for models. It keeps no settings of its own, so a
 // change of provider or policy holds from the next call, on every node.
 type Service struct {
 	db        *store.DB
@@ -54,6 +55,8 @@ type Service struct {
 	getenv    func(string) string
 	transport http.RoundTripper
 	patience  Patience
+	// llamas holds the addresses that have turned out to be llama.cpp.
+	llamas sync.Map
 }
 
 // New returns a service. It works with no model configured: calls then fail

@@ -74,6 +74,7 @@ type Server struct {
 	format format
 	script Script
 	key    string
+	name   string
 	ids    atomic.Int64
 
 	mu         sync.Mutex
@@ -87,6 +88,9 @@ type Option func(*Server)
 // WithKey sets the key that the server expects. An empty one lets anybody in,
 // as local servers do.
 func WithKey(key string) Option { return func(s *Server) { s.key = key } }
+
+// AsLlama makes the server name itself as llama.cpp does.
+func AsLlama() Option { return func(s *Server) { s.name = "llama.cpp" } }
 
 // Start serves the script until the test ends.
 func Start(t testing.TB, vendor Vendor, script Script, options ...Option) *Server {
@@ -170,6 +174,9 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		if key := s.format.key(r); s.key != "" && key != s.key {
 			s.reject(w, failure{Reply{Status: http.StatusUnauthorized, Error: "Incorrect API key provided: " + key}, true})
 			return
+		}
+		if s.name != "" {
+			w.Header().Set("Server", s.name)
 		}
 		next.ServeHTTP(w, r)
 	})
