@@ -40,11 +40,11 @@ func (c *client) followStream(ctx context.Context, look func() (bool, error)) er
 		return err
 	}
 	defer stream.Body.Close()
-	news := make(chan struct{}, 1)
+	lines, news := bufio.NewScanner(stream.Body), make(chan struct{}, 1)
 	go func() {
 		defer close(news)
 		// Every event and heartbeat has an id line, and its content does not matter.
-		for lines := bufio.NewScanner(stream.Body); lines.Scan(); {
+		for lines.Scan() {
 			if strings.HasPrefix(lines.Text(), "id:") && len(news) == 0 {
 				news <- struct{}{}
 			}

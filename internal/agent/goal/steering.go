@@ -117,7 +117,7 @@ func (rt *Runtime) answer(ctx context.Context, c *action.Call, in answer) (actio
 	}
 	s.Told, s.Output = "The asker answered: "+in.Answer, encode(map[string]string{"answer": in.Answer})
 	s.end(action.Completed)
-	hosts := append(r.Hosts.V, namedHosts(c, in.Answer)...)
+	hosts := slices.Concat(r.Hosts.V, namedHosts(c, in.Answer))
 	if err := rt.DB.Exec(ctx, "UPDATE runs SET hosts = ? WHERE id = ?", store.AsJSON(hosts), r.ID); err != nil {
 		return action.None{}, err
 	}
