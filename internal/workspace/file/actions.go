@@ -1,0 +1,59 @@
+package file
+
+import (
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+)
+
+// Actions are the actions on files.
+func (f *Files) Actions() []*action.Action {
+	return []*action.Action{
+		action.Define(action.Spec[newFile, info]{
+			ID: "file.create", Name: "Save a file", Keywords: "upload attach attachment new csv txt 上传 保存 新建 文件 附件",
+			Description: "Save a file in a space, folder or page, from an upload or from text that you give, such as a CSV.",
+			Effect:      action.Write, Level: action.Business, Who: action.Anyone,
+			Needs:   func(in newFile) []action.Need { return action.Needs(in.Parent, access.Editor) },
+			Prepare: f.prepareCreation, Run: f.create,
+		}),
+		action.Define(action.Spec[replacement, info]{
+			ID: "file.replace", Name: "Replace a file", Keywords: "update overwrite new version 替换 更新 文件 新版本",
+			Description: "Save a new version of a file, from an upload or from text. Earlier versions are kept. If it has changed since baseVersion, you get a conflict.",
+			Effect:      action.Write, Level: action.Business, Who: action.Anyone,
+			Needs:   func(in replacement) []action.Need { return action.Needs(in.ID, access.Editor) },
+			Prepare: f.prepareReplacement, Run: f.replace,
+		}),
+		action.Define(action.Spec[restoration, info]{
+			ID: "file.restore", Name: "Restore a version of a file", Keywords: "revert roll back 恢复 回滚 文件 版本",
+			Description: "Bring back an earlier version of a file, as its newest. No version is lost.",
+			Effect:      action.Write, Level: action.System, Who: action.Anyone,
+			Needs: func(in restoration) []action.Need { return action.Needs(in.ID, access.Editor) },
+			Run:   f.restore,
+		}),
+		action.Define(action.Spec[Which, info]{
+			ID: "file.get", Name: "Get a file's details", Keywords: "download link size type 下载 链接 文件 大小",
+			Description: "Get a file's name, kind, size and version, and a link to download it. For what it says, use file.read.",
+			Effect:      action.Read, Level: action.Business, Who: action.Anyone,
+			Needs: func(in Which) []action.Need { return action.Needs(in.ID, access.Viewer) },
+			Run:   f.get,
+		}),
+		action.Define(action.Spec[versionListing, action.List[info]]{
+			ID: "file.versions", Name: "List a file's versions", Keywords: "history 文件 历史 版本",
+			Description: "List the versions of a file, newest first, with who saved each and when.",
+			Effect:      action.Read, Level: action.System, Who: action.Anyone,
+			Needs: func(in versionListing) []action.Need { return action.Needs(in.ID, access.Viewer) },
+			Run:   f.versions,
+		}),
+		action.Define(action.Spec[newUpload, action.Created]{
+			ID: "upload.start", Name: "Admit an upload", Keywords: "上传",
+			Description: "The first step of POST /api/uploads, which then takes the bytes. It is of no use alone.",
+			Effect:      action.Write, Level: action.Raw, Who: action.Anyone,
+			Run: f.startUpload,
+		}),
+		action.Define(action.Spec[action.ByID, downloadInfo]{
+			ID: "download.get", Name: "Admit a download", Keywords: "下载",
+			Description: "The first step of GET /api/downloads/{id}, which then sends the bytes. It is of no use alone.",
+			Effect:      action.Read, Level: action.Raw, Who: action.Anyone,
+			Run: f.getDownload,
+		}),
+	}
+}
