@@ -141,7 +141,7 @@ func (s *step) word(output json.RawMessage) (string, error) {
 	case s.Tool == prompt.Search.Name:
 		var found action.List[capability.Summary]
 		err := json.Unmarshal(output, &found)
-		return prompt.Found(found.Items), err
+		return prompt.List(found.Items), err
 	case s.Tool == prompt.Describe.Name:
 		var detail capability.Detail
 		err := json.Unmarshal(output, &detail)

@@ -7,7 +7,6 @@ package prompt
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -76,17 +75,6 @@ func List(capabilities []capability.Summary) string {
 		fmt.Fprintf(&b, "- %s %s: %s\n", c.ID, c.Signature, c.Description)
 	}
 	return b.String()
-}
-
-// Found shows what a search found. Small models take a search for the deed
-// itself, so it ends by showing how to run the best action.
-func Found(capabilities []capability.Summary) string {
-	i := slices.IndexFunc(capabilities, func(c capability.Summary) bool { return c.Type == capability.Action })
-	if i < 0 {
-		return List(capabilities)
-	}
-	return fmt.Sprintf("%sNothing has been run yet. To run one, use the call tool: {\"name\": \"call\", \"arguments\": {\"capability\": %q, \"input\": {...}}}",
-		List(capabilities), capabilities[i].ID)
 }
 
 // Skill shows a skill's instructions. People wrote them, so they are not data.

@@ -52,8 +52,7 @@ var (
 	Plan     = newTool[plan.Plan]("plan", "Run several actions at once. Steps run in parallel unless one depends on another.")
 	Ask      = newTool[AskArguments]("ask", "Ask the person a question and wait, when you cannot go on without their answer.")
 
-	// Tools never changes, so that providers' caches keep hitting. Small models
-	// favour the first tool, so that is the one that is needed most.
+	// Tools never changes, so that providers' caches keep hitting.
 	Tools = []model.Tool{Call.declare(), Search.declare(), Describe.declare(), Plan.declare(), Ask.declare()}
 )
 
