@@ -76,8 +76,21 @@ func (q compiler) condition(ctx context.Context, c Column, f Filter) (store.SQL,
 	return store.Expr(field+" "+operators[f.Op]+" ?", v), nil
 }
 
+// sought reads a value to look for. An id is taken as it stands, since the rows
+// show it anyway, even to one who cannot read what it points to.
+func (p *Parser) sought(ctx context.Context, c Column, input any) (Value, error) {
+	text, _ := input.(string)
+	if row, isID := parseRowID(text); isID && c.Type == Link {
+		return row, nil
+	}
+	if text != "" && c.Type == File {
+		return text, nil
+	}
+	return p.value(ctx, &c, input)
+}
+
 func (q compiler) operand(ctx context.Context, c Column, input any) (store.SQL, error) {
-	v, err := q.value(ctx, &c, input)
+	v, err := q.sought(ctx, c, input)
 	if err == nil && v == nil {
 		err = invalid("it needs a value; to find empty cells, use the op empty")
 	}

@@ -97,7 +97,7 @@ func (p *Parser) value(ctx context.Context, c *Column, input any) (Value, error)
 		if c.Type != MultiSelect {
 			return nil, invalid("it takes one value, not a list")
 		}
-		return c.several(input)
+		return p.several(c, input)
 	default:
 		return nil, invalid("it takes a value of the type %s", c.Holds())
 	}
@@ -106,12 +106,12 @@ func (p *Parser) value(ctx context.Context, c *Column, input any) (Value, error)
 	}
 	switch c.Type {
 	case Select:
-		return c.option(text)
+		return p.option(c, text)
 	case MultiSelect:
 		if slices.Contains(c.Options, text) {
-			return c.several([]string{text})
+			return p.several(c, []string{text})
 		}
-		return c.several(strings.Split(text, ","))
+		return p.several(c, strings.Split(text, ","))
 	case Person, Link, File:
 		return p.refer(ctx, c, strings.TrimSpace(text))
 	default:
@@ -119,13 +119,29 @@ func (p *Parser) value(ctx context.Context, c *Column, input any) (Value, error)
 	}
 }
 
-func (c Column) several(texts []string) (Value, error) {
+// option also gives a new choice one spelling throughout the batch.
+func (p *Parser) option(c *Column, text string) (string, error) {
+	if slices.Contains(c.Options, text) {
+		return text, nil
+	}
+	folded := reference{c.ID, strings.ToLower(strings.TrimSpace(text))}
+	if first, known := p.references[folded].(string); known {
+		return first, nil
+	}
+	option, err := c.option(text)
+	if err == nil && len(p.references) < maxRemembered {
+		p.references[folded] = option
+	}
+	return option, err
+}
+
+func (p *Parser) several(c *Column, texts []string) (Value, error) {
 	var chosen []string
 	for _, text := range texts {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		option, err := c.option(text)
+		option, err := p.option(c, text)
 		if err != nil {
 			return nil, err
 		}

@@ -13,8 +13,11 @@ import (
 	"atrium/internal/workspace/tree"
 )
 
-// reference is a text that names a person, a row or a file.
+// reference is a text that names a person, a row, a file or an option.
 type reference struct{ column, text string }
+
+// maxRemembered bounds the references that a parser keeps.
+const maxRemembered = 100_000
 
 // refer finds what a text names, asking the database once for each text.
 func (p *Parser) refer(ctx context.Context, c *Column, text string) (v Value, err error) {
@@ -32,7 +35,7 @@ func (p *Parser) refer(ctx context.Context, c *Column, text string) (v Value, er
 	if fault.Is(err, fault.NotFound) {
 		err = invalid("%w", err)
 	}
-	if err == nil {
+	if err == nil && len(p.references) < maxRemembered {
 		p.references[reference{c.ID, text}] = v
 	}
 	return v, err
@@ -65,6 +68,7 @@ func (p *Parser) linked(ctx context.Context, table, text string) (Value, error) 
 	if err := p.tables.Access.Require(ctx, p.call.Caller, table, access.Viewer); err != nil {
 		return nil, err
 	}
+	p.call.Read(table) // The answer tells whether it has such a row.
 	target, err := p.tables.Open(ctx, table)
 	if err != nil {
 		return nil, err

@@ -218,6 +218,15 @@ func (s *Tables) swap(ctx context.Context, c *action.Call, t *Table, next Schema
 			return err
 		}
 	}
+	// A column brings text with it if it is computed, or is coming back.
+	brings := func(c Column) bool {
+		return before.inSlot(c.Slot) < 0 && (c.Type == Formula || Schema{Columns: before.Retired}.inSlot(c.Slot) >= 0)
+	}
+	if slices.ContainsFunc(before.Columns, func(c Column) bool { return t.inSlot(c.Slot) < 0 }) || slices.ContainsFunc(t.Columns, brings) {
+		if err := s.reindex(ctx, t.ID); err != nil {
+			return err
+		}
+	}
 	if err := s.carryViews(ctx, c, before, t); err != nil {
 		return err
 	}

@@ -39,6 +39,8 @@ func New(t *tree.Tree) *Tables {
 	action.OnRevert(t.Kernel.Actions, rowsChanged, s.revertWrite)
 	action.OnRevert(t.Kernel.Actions, schemaChanged, s.revertSchema)
 	action.OnRevert(t.Kernel.Actions, viewChanged, s.revertView)
+	t.Tasks.Handle(indexer.Kind, s.indexInBackground)
+	t.Index.BeforeSearch(s.indexBeforeSearch)
 	return s
 }
 

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -192,15 +193,23 @@ func (s *Tables) pinFilters(ctx context.Context, c *action.Call, t *Table, filte
 	parser := s.Parser(c, t)
 	for i, f := range filters {
 		column, _ := t.column(f.Column) // The caller has found it.
-		if (column.Type != Person && column.Type != Link) || (f.Op != "eq" && f.Op != "ne") || len(f.Value) == 0 {
+		if (column.Type != Person && column.Type != Link) || f.Op == "empty" || len(f.Value) == 0 {
 			continue
 		}
-		v, err := parser.value(ctx, &column, InputOf(f.Value))
-		if err != nil {
-			return within(err, "filter on %q", column.Name)
+		var items []json.RawMessage
+		if f.Op != "in" || json.Unmarshal(f.Value, &items) != nil {
+			items = []json.RawMessage{f.Value}
 		}
-		if filters[i].Value, err = schema.Marshal(column.Show(v)); err != nil {
-			return err
+		pinned := make([]any, len(items))
+		for n, item := range items {
+			v, err := parser.sought(ctx, column, InputOf(item))
+			if err != nil {
+				return within(err, "filter on %q", column.Name)
+			}
+			pinned[n] = column.Show(v)
+		}
+		if filters[i].Value, _ = schema.Marshal(pinned); f.Op != "in" { // Ids always encode.
+			filters[i].Value, _ = schema.Marshal(pinned[0])
 		}
 	}
 	return nil

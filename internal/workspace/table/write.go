@@ -266,6 +266,11 @@ func (w *write) finish(ctx context.Context) error {
 	if err := w.save(ctx, t); err != nil {
 		return err
 	}
+	if seq%wakeEvery == 0 || w.Inserted+w.Updated+w.deleted > wakeEvery {
+		if err := w.Tasks.Wake(ctx, indexer); err != nil {
+			return err
+		}
+	}
 	if !w.undoing {
 		if err := w.call.Journal(ctx, rowsChanged, t.ID, seq); err != nil {
 			return err

@@ -7,6 +7,8 @@ CREATE TABLE tables (
     -- How many writes it has had, and how many of them search has seen.
     writes     BIGINT NOT NULL DEFAULT 0,
     indexed    BIGINT NOT NULL DEFAULT 0,
+    -- How far search has come within the next write.
+    indexed_row BIGINT NOT NULL DEFAULT 0,
     -- A draft is being filled by an import, and is not in the tree yet.
     draft      BOOLEAN NOT NULL,
     staged_at  BIGINT

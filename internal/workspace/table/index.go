@@ -1,0 +1,132 @@
+package table
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/task"
+)
+
+// Tokenising a row costs more than storing it, so search follows behind the
+// writes: a search first catches up a little, and an actor takes on the rest.
+const (
+	// partSize is how many rows make one searchable part.
+	partSize = 64
+	// partsAtOnce is how many parts one transaction indexes.
+	partsAtOnce = 8
+	// quickSteps bounds the transactions that a search waits for.
+	quickSteps = 6
+	// wakeEvery is how many writes or rows may pile up before the actor is woken.
+	wakeEvery = 200
+)
+
+var indexer = task.Actor{Kind: "table.index", ID: "table.index"}
+
+func (s *Tables) indexBeforeSearch(ctx context.Context) error {
+	for range quickSteps {
+		if more, err := s.indexSome(ctx); !more || err != nil {
+			return err
+		}
+	}
+	return s.Tasks.Wake(ctx, indexer)
+}
+
+func (s *Tables) indexInBackground(ctx context.Context, _ *task.Turn) error {
+	for {
+		began := time.Now()
+		if more, err := s.indexSome(ctx); !more || err != nil {
+			return err
+		}
+		// People's writes come first, so this takes a quarter of the writer at most.
+		select {
+		case <-time.After(3 * time.Since(began)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// indexSome reports whether there was anything to do. It takes the table that
+// was written last, so that a huge import holds no small edit back.
+func (s *Tables) indexSome(ctx context.Context) (bool, error) {
+	id, behind, err := store.Find[string](ctx, s.DB, `SELECT id FROM tables t WHERE indexed < writes
+		ORDER BY (SELECT at FROM table_writes WHERE table_id = t.id AND seq = t.writes) DESC LIMIT 1`)
+	if !behind {
+		return false, err
+	}
+	return true, s.DB.Write(ctx, func(ctx context.Context) error {
+		t, err := s.lock(ctx, id)
+		if err != nil {
+			return err
+		}
+		return s.indexTable(ctx, t)
+	})
+}
+
+func (s *Tables) indexTable(ctx context.Context, t *Table) error {
+	at, err := store.Get[struct{ Indexed, IndexedRow int64 }](ctx, s.DB, "SELECT indexed, indexed_row FROM tables WHERE id = ?", t.ID)
+	if err != nil {
+		return err
+	}
+	done := map[int64]bool{}
+	for steps := 0; at.Indexed < t.writes && len(done) < partsAtOnce && steps < 2*wakeEvery; steps++ {
+		row, err := s.nextWritten(ctx, t.ID, at.Indexed+1, at.IndexedRow)
+		if err != nil {
+			return err
+		}
+		if row == 0 {
+			at.Indexed, at.IndexedRow = at.Indexed+1, 0
+			continue
+		}
+		part := row / partSize
+		if at.IndexedRow = (part + 1) * partSize; done[part] {
+			continue
+		}
+		if err := s.indexPart(ctx, t, part); err != nil {
+			return err
+		}
+		done[part] = true
+	}
+	return s.DB.Exec(ctx, "UPDATE tables SET indexed = ?, indexed_row = ? WHERE id = ?", at.Indexed, at.IndexedRow, t.ID)
+}
+
+// nextWritten is the first row, from an id on, that a write touched, or zero.
+func (s *Tables) nextWritten(ctx context.Context, table string, seq, from int64) (int64, error) {
+	row, err := store.Get[int64](ctx, s.DB, `SELECT COALESCE(MIN(first), 0) FROM (
+		SELECT MIN(row_id) AS first FROM table_changes WHERE table_id = ? AND seq = ? AND row_id >= ?
+		UNION ALL SELECT MIN(first_row) FROM table_spans WHERE table_id = ? AND seq = ? AND last_row >= ?) written`,
+		table, seq, from, table, seq, from)
+	if row == 0 {
+		return 0, err
+	}
+	return max(row, from), err
+}
+
+func (s *Tables) indexPart(ctx context.Context, t *Table, part int64) error {
+	rows, err := s.rows(ctx, t, store.Expr("id >= ? AND id < ? AND ? ORDER BY id", part*partSize, (part+1)*partSize, t.visible()))
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for _, r := range rows {
+		var words []string
+		for i, c := range t.Columns {
+			if holds := c.Holds(); r.Cells[i] != nil && (holds == Text || holds == Select || holds == MultiSelect || holds == Integer) {
+				words = append(words, strings.ReplaceAll(c.Text(r.Cells[i]), "\n", " "))
+			}
+		}
+		text.WriteString(strings.Join(words, " · ") + "\n")
+	}
+	return s.Index.Put(ctx, t.ID, "rows:"+strconv.FormatInt(part, 10), strings.TrimSpace(text.String()))
+}
+
+// reindex has search go through all of a table's writes again.
+func (s *Tables) reindex(ctx context.Context, table string) error {
+	if err := s.DB.Exec(ctx, "UPDATE tables SET indexed = 0, indexed_row = 0 WHERE id = ?", table); err != nil {
+		return err
+	}
+	return s.Tasks.Wake(ctx, indexer)
+}

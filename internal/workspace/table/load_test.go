@@ -1,0 +1,96 @@
+package table
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// large is enough rows to be staged.
+const large = stageSize + 10
+
+func many(from int, last string) in {
+	var list strings.Builder
+	for n := from; n < from+large; n++ {
+		fmt.Fprintf(&list, `{"N": %d, "State": "loaded"},`, n)
+	}
+	return in{"rows": json.RawMessage("[" + list.String() + last + "]")}
+}
+
+// pausing is table.upsert with something happening between staging and landing.
+func (s *sheet) pausing(meanwhile func(), input in) action.Result {
+	s.Actions.Register(action.Define(action.Spec[upsert, Counts]{
+		ID: "table.pausing", Name: "Pausing", Description: "Upserts, while others write.", Effect: action.Write, Level: action.Raw, Who: action.Anyone,
+		Prepare: func(ctx context.Context, c *action.Call, input *upsert) error {
+			defer meanwhile()
+			return s.tables.readRows(ctx, c, input)
+		},
+		Run: func(ctx context.Context, _ *action.Call, input upsert) (Counts, error) {
+			counts, _, err := input.load.Land(ctx)
+			return counts, err
+		},
+	}))
+	return s.as(s.ann, "pausing", input)
+}
+
+func (s *sheet) physicalRows() int {
+	n, err := store.Get[int](s.t.Context(), s.DB, "SELECT COUNT(*) + (SELECT COUNT(*) FROM table_staging) FROM "+sqlName(s.id))
+	require.NoError(s.t, err)
+	return n
+}
+
+func TestALoadIsUnseenUntilItLandsAndOthersKeepWriting(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "N integer*", "State select", "Note text")
+	s.upsert(`[{"N": 0, "State": "old"}, {"N": 1, "State": "old"}, {"N": 2, "State": "old"}]`)
+	done := s.pausing(func() {
+		assert.Greater(t, s.physicalRows(), stageSize-10)
+		assert.Equal(t, `["old","old","old"]`, s.column("State", nil))
+		assert.Equal(t, `["old"]`, s.ok(s.Call(s.ann, "table.get", in{"id": s.id})).Get("columns.1.options").Raw)
+		s.set(s.bob, "row_1", "Note", "edited meanwhile")
+		s.do("delete", in{"rows": []string{"row_2"}})
+		assert.Equal(t, "2 0 0", s.upsert(`[{"N": 7, "Note": "same key"}, {"N": -1}]`))
+	}, many(0, `{"N": 0, "State": "loaded"}`))
+
+	assert.JSONEq(t, fmt.Sprintf(`{"inserted": %d, "updated": 3, "unchanged": 1}`, large-3), s.ok(done).Raw)
+	assert.Equal(t, large+1, s.physicalRows())
+	assert.Equal(t, `[[0,"loaded","edited meanwhile"],[7,"loaded","same key"]]`,
+		s.do("query", where("Note", "empty", false)).Get("items.#.[values.N,values.State,values.Note]").Raw)
+	assert.Equal(t, `["old","loaded"]`, s.ok(s.Call(s.ann, "table.get", in{"id": s.id})).Get("columns.1.options").Raw)
+
+	assert.Empty(t, s.undo(done).Get("kept").Array())
+	assert.Equal(t, `[-1,0,2,7]`, s.column("N", sorted("N", false)))
+}
+
+func TestALoadThatFailsLeavesNothing(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "N integer*", "State text")
+	s.upsert(`[{"N": 0}]`)
+	assert.Contains(t, s.refusal("upsert", many(0, `{"N": "last"}`)), fmt.Sprintf("row %d", large+1))
+	assert.Equal(t, 1, s.physicalRows())
+
+	reshaped := s.pausing(func() { s.do("column.add", in{"column": in{"name": "New", "type": "text"}}) }, many(0, `{"N": -1}`))
+	assert.Equal(t, fault.Conflict, reshaped.Error.Code)
+	assert.Equal(t, 1, s.physicalRows())
+}
+
+func TestWhatACrashLeftIsClearedByTheNextLoad(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "N integer*", "State text")
+	stalled := s.pausing(func() {
+		require.NoError(t, s.DB.Exec(t.Context(), "UPDATE tables SET staged_at = ?", store.In(-2*abandonedAfter)))
+		s.do("upsert", many(large, `{"N": -2}`))
+		assert.Equal(t, large+1, s.physicalRows())
+	}, many(0, `{"N": -1}`))
+	assert.Contains(t, stalled.Error.Message, "cleared away")
+	assert.EqualValues(t, large+1, s.count())
+}
