@@ -1,10 +1,204 @@
-// Package comment keeps the comments on pages and files.
+// Package comment keeps the comments on pages and files, in threads.
+//
+// Every action names the resource as well as the comment, so that the pipeline
+// knows where an agent's words are going before it runs.
 package comment
 
 import (
+	"cmp"
+	"context"
+	"strings"
+
+	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/ids"
+	"atrium/internal/kernel/store"
+	"atrium/internal/workspace/page"
 	"atrium/internal/workspace/tree"
 )
 
+// mostInThread bounds a thread, which is always listed whole.
+const mostInThread = 500
+
+type comments struct {
+	*tree.Tree
+	anchors  page.Anchors
+	mentions page.Mentions
+}
+
+type creation struct {
+	Resource string `json:"resource" minLength:"1" maxLength:"200" doc:"The id of a page or file."`
+	Text     string `json:"text" maxLength:"10000" pattern:"\\S" doc:"Markdown. Mention a person as [@Name](/people/THEIR_ID)."`
+	Quote    string `json:"quote,omitempty" maxLength:"5000" doc:"The passage that it is about. On a page, the comment then follows the block that holds it."`
+	Block    int    `json:"block,omitempty" minimum:"0" maximum:"1000000" doc:"If the quote occurs more than once in a page: the top-level block, from 0, that it is nearest to."`
+	Parent   string `json:"parent,omitempty" maxLength:"200" doc:"The id of the comment that it answers."`
+
+	// spot is set for a new thread on a page.
+	spot *page.Spot
+}
+
+type target struct {
+	Resource string `json:"resource" minLength:"1" maxLength:"200" doc:"The id of the page or file that the comment is on."`
+	ID       string `json:"id" minLength:"1" maxLength:"200" doc:"The comment's id."`
+}
+
+func (t target) needs() []action.Need { return action.Needs(t.Resource, access.Commenter) }
+
+type rewording struct {
+	target
+	Text string `json:"text" maxLength:"10000" pattern:"\\S"`
+}
+
+type resolution struct {
+	target
+	Resolved *bool `json:"resolved,omitempty" doc:"False opens the thread again. The default is true."`
+}
+
 // Actions are the actions on comments.
-func Actions(_ *tree.Tree) []*action.Action { return nil }
+func Actions(t *tree.Tree) []*action.Action {
+	s := comments{t, page.Anchors{Tree: t}, page.Mentions{Tree: t}}
+	action.OnRevert(t.Kernel.Actions, commentChanged, s.revert)
+	return []*action.Action{
+		action.Define(action.Spec[creation, action.Created]{
+			ID: "comment.create", Name: "Comment", Keywords: "reply feedback review annotate 评论 批注 留言 回复 意见",
+			Description: "Leave a comment on a page or file, on a quoted passage of it, or in reply to another comment.",
+			Effect:      action.Write, Level: action.Business, Who: action.Anyone,
+			Needs:   func(in creation) []action.Need { return action.Needs(in.Resource, access.Commenter) },
+			Prepare: s.locate, Run: s.create,
+		}),
+		action.Define(action.Spec[listing, action.List[thread]]{
+			ID: "comment.list", Name: "Read comments", Keywords: "threads discussion feedback 评论 批注 讨论 意见 查看",
+			Description: "List the comment threads on a page or file, oldest first, with their replies and the passage that each is about.",
+			Effect:      action.Read, Level: action.Business, Who: action.Anyone,
+			Needs: func(in listing) []action.Need { return action.Needs(in.Resource, access.Viewer) },
+			Run:   s.list,
+		}),
+		action.Define(action.Spec[rewording, action.None]{
+			ID: "comment.update", Name: "Edit a comment", Keywords: "reword 修改 编辑 评论 批注",
+			Description: "Change the text of a comment of your own.",
+			Effect:      action.Write, Level: action.System, Who: action.Anyone,
+			Needs: rewording.needs, Run: s.update,
+		}),
+		action.Define(action.Spec[resolution, action.None]{
+			ID: "comment.resolve", Name: "Resolve a comment", Keywords: "close reopen thread 解决 关闭 重新打开 评论 批注",
+			Description: "Mark a comment's thread as dealt with, or open it again.",
+			Effect:      action.Write, Level: action.Business, Who: action.Anyone,
+			Needs: resolution.needs, Run: s.resolve,
+		}),
+		action.Define(action.Spec[target, action.None]{
+			ID: "comment.delete", Name: "Delete a comment", Keywords: "remove 删除 评论 批注",
+			Description: "Delete a comment of your own, or any comment on a page or file that you own. Its replies stay.",
+			Effect:      action.Write, Level: action.System, Who: action.Anyone,
+			Needs: target.needs, Run: s.delete,
+		}),
+	}
+}
+
+func (s comments) locate(ctx context.Context, c *action.Call, in *creation) error {
+	r, err := s.Access.ResourceOf(ctx, in.Resource, tree.Page, tree.File)
+	if strings.TrimSpace(in.Quote) == "" {
+		in.Quote = ""
+	}
+	switch {
+	case err != nil:
+		return err
+	case in.Parent != "" && in.Quote != "":
+		return fault.New(fault.InvalidInput, "a reply is about its thread's passage: give a parent or a quote, not both")
+	case in.Parent != "" || r.Kind != tree.Page:
+		return nil
+	case in.Quote != "":
+		c.Read(r.ID) // Whether the quote is found tells what the page holds.
+	}
+	spot, err := s.anchors.Locate(ctx, r.ID, in.Quote, in.Block)
+	in.spot = &spot
+	return err
+}
+
+func (s comments) create(ctx context.Context, c *action.Call, in creation) (made action.Created, err error) {
+	made.ID = ids.New("cmt")
+	r := record{ID: made.ID, ResourceID: in.Resource, ThreadID: made.ID, Quote: in.Quote, AuthorID: c.Asker.ID, CreatedAt: store.Now()}
+	switch {
+	case in.Parent != "":
+		r.ThreadID, err = s.threadToJoin(ctx, target{in.Resource, in.Parent})
+	case in.spot != nil:
+		err = s.anchors.Add(ctx, r.ID, *in.spot)
+	}
+	if err != nil {
+		return made, err
+	}
+	r.state = state{Text: in.Text, AgentID: c.AgentID()}
+	if err := s.save(ctx, c, r); err != nil {
+		return made, err
+	}
+	return made, c.Journal(ctx, commentChanged, r.ResourceID, change{ID: r.ID, After: r.state})
+}
+
+func (s comments) threadToJoin(ctx context.Context, parent target) (string, error) {
+	first, err := s.lockThread(ctx, parent)
+	if err != nil {
+		return "", err
+	}
+	size, err := s.sizeOf(ctx, first.ID)
+	if size >= mostInThread {
+		err = fault.New(fault.TooLarge, "a thread holds at most %d comments: start another", mostInThread)
+	}
+	return first.ID, err
+}
+
+func (s comments) update(ctx context.Context, c *action.Call, in rewording) (action.None, error) {
+	r, err := s.lockLive(ctx, in.target)
+	if err != nil {
+		return action.None{}, err
+	}
+	next := r.state
+	if in.Text != r.Text {
+		// An agent's words never pass for the person's own.
+		next.Text, next.AgentID, next.EditedAt = in.Text, cmp.Or(c.AgentID(), r.AgentID), store.Now()
+	}
+	if err := mayReword(c, r); err != nil {
+		return action.None{}, err
+	}
+	return action.None{}, s.change(ctx, c, r, next)
+}
+
+func (s comments) resolve(ctx context.Context, c *action.Call, in resolution) (action.None, error) {
+	first, err := s.lockThread(ctx, in.target)
+	if err != nil {
+		return action.None{}, err
+	}
+	next := first.state
+	next.ResolvedBy = cmp.Or(first.ResolvedBy, c.Asker.ID)
+	if in.Resolved != nil && !*in.Resolved {
+		next.ResolvedBy = ""
+	}
+	return action.None{}, s.change(ctx, c, first, next)
+}
+
+func (s comments) delete(ctx context.Context, c *action.Call, in target) (action.None, error) {
+	r, err := s.lockLive(ctx, in)
+	if err != nil {
+		return action.None{}, err
+	}
+	if err := s.mayDelete(ctx, c, r); err != nil {
+		return action.None{}, err
+	}
+	next := r.state
+	next.Deleted = true
+	return action.None{}, s.change(ctx, c, r, next)
+}
+
+func mayReword(c *action.Call, r record) error {
+	if r.AuthorID != c.Asker.ID {
+		return fault.New(fault.Forbidden, "only its author may edit a comment")
+	}
+	return nil
+}
+
+func (s comments) mayDelete(ctx context.Context, c *action.Call, r record) error {
+	role, err := s.Access.RoleOn(ctx, c.Caller, r.ResourceID)
+	if err == nil && r.AuthorID != c.Asker.ID && role != access.Owner {
+		return fault.New(fault.Forbidden, "only its author, or an owner of what it is on, may delete a comment")
+	}
+	return err
+}
