@@ -38,11 +38,14 @@ type Folder struct {
 	naming sync.Mutex
 }
 
+// drafts is the folder for blobs that are still being written.
+const drafts = "drafts"
+
 var validSum = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 // OpenFolder opens the store in dir, which is created if it is missing.
 func OpenFolder(dir string) (*Folder, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Join(dir, drafts), 0o700); err != nil {
 		return nil, fmt.Errorf("create the folder for files: %w", err)
 	}
 	return &Folder{dir: dir}, flush(filepath.Dir(dir))
@@ -51,7 +54,7 @@ func OpenFolder(dir string) (*Folder, error) {
 // Put stores what write writes, and returns once that is on disk. If write
 // fails, nothing is stored.
 func (f *Folder) Put(_ context.Context, write func(io.Writer) error) (Blob, error) {
-	draft, err := os.CreateTemp(f.dir, "draft-")
+	draft, err := os.CreateTemp(filepath.Join(f.dir, drafts), "")
 	if err != nil {
 		return Blob{}, err
 	}
@@ -89,28 +92,30 @@ func (f *Folder) Open(_ context.Context, sum string) (Reader, error) {
 	return os.Open(f.path(sum))
 }
 
-// Sweep removes the blobs that were stored before a time and are not in use,
-// and the drafts that crashes left. Choose a time so long ago that every row
-// about to point at such a blob has been committed.
-func (f *Folder) Sweep(ctx context.Context, before time.Time, inUse func(ctx context.Context, sum string) (bool, error)) error {
-	return filepath.WalkDir(f.dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		if used, err := inUse(ctx, entry.Name()); err != nil || used {
-			return err
-		}
-		f.naming.Lock()
-		defer f.naming.Unlock()
-		info, err := os.Stat(path)
-		if err == nil && info.ModTime().Before(before) {
-			err = os.Remove(path)
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		return err
-	})
+// Sweep removes the blobs with the given sums, and the drafts that crashes left.
+// It spares whatever was written after a time: a row may be about to point at it.
+func (f *Folder) Sweep(_ context.Context, sums []string, before time.Time) error {
+	left, err := os.ReadDir(filepath.Join(f.dir, drafts))
+	for _, draft := range left {
+		err = errors.Join(err, f.removeIfOld(filepath.Join(f.dir, drafts, draft.Name()), before))
+	}
+	for _, sum := range sums {
+		err = errors.Join(err, f.removeIfOld(f.path(sum), before))
+	}
+	return err
+}
+
+func (f *Folder) removeIfOld(path string, before time.Time) error {
+	f.naming.Lock()
+	defer f.naming.Unlock()
+	info, err := os.Stat(path)
+	if err == nil && info.ModTime().Before(before) {
+		err = os.Remove(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 func (f *Folder) path(sum string) string { return filepath.Join(f.dir, sum[:2], sum) }

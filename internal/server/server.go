@@ -58,6 +58,7 @@ type Config struct {
 type Server struct {
 	Kernel   *kernel.Kernel
 	Accounts *account.Service
+	Files    *file.Files
 	API      *httpapi.API
 }
 
@@ -93,12 +94,12 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		models    = model.New(model.Options{
 			DB: k.DB, Vault: k.Vault, Budgets: k.Budgets, Events: k.Events, Drivers: drivers.All(), Getenv: config.Getenv,
 		})
-		goals = goal.New(k, accounts, profiles, catalog, models)
 	)
 	files, err := file.Open(ctx, workspace, config.Store.Dir, public.String())
 	if err != nil {
 		return nil, err
 	}
+	goals := goal.New(k, accounts, profiles, catalog, models, files)
 	k.Actions.Register(slices.Concat(
 		accounts.Actions(), group.Actions(k), oversight.Actions(k),
 		workspace.Actions(), page.Actions(workspace, public.String()), comment.Actions(workspace), index.Actions(),
@@ -118,8 +119,10 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		return nil, fmt.Errorf("load the skills in %s: %w", config.Store.Dir, err)
 	}
 
-	api := httpapi.New(httpapi.Options{Kernel: k, Accounts: accounts, Invoke: goals.Invoke, PublicURL: public, App: web.App(), Version: Version()})
-	return &Server{Kernel: k, Accounts: accounts, API: api}, nil
+	api := httpapi.New(httpapi.Options{
+		Kernel: k, Accounts: accounts, Files: files, Invoke: goals.Invoke, PublicURL: public, App: web.App(), Version: Version(),
+	})
+	return &Server{Kernel: k, Accounts: accounts, Files: files, API: api}, nil
 }
 
 // Serve answers requests and runs tasks until ctx ends.
@@ -135,6 +138,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	parts.Go(func() error { return s.Kernel.Tasks.Run(ctx) })
+	parts.Go(func() error {
+		s.Files.Run(ctx)
+		return nil
+	})
 	parts.Go(func() error {
 		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err

@@ -126,6 +126,7 @@ func (l *loop) absorb(ctx context.Context, s *step, result action.Result) (err e
 		s.Status = action.Running
 	case action.Completed:
 		s.setOutput(result.Data)
+		s.Images = imagesIn(result)
 		s.end(action.Completed)
 		s.Told, err = s.word(result.Data)
 	default:

@@ -31,30 +31,60 @@ func (l *loop) history(ctx context.Context, caller access.Caller) ([]model.Messa
 	}
 
 	var (
-		messages  []model.Message
-		used      steps
-		compacted = l.compactedBefore()
+		messages []model.Message
+		used     steps
+		v        = view{caller: caller, visible: visible, compacted: l.compactedBefore()}
 	)
+	v.illustrated = l.illustrated(v)
 	for _, s := range l.steps {
 		switch {
 		case !visible[s.Sources]:
 		case s.Message != nil:
-			answers := model.Message{From: model.User}
-			for _, call := range s.Message.Calls {
-				answer := l.steps.find(func(s *step) bool { return s.CallID == call.ID })
-				text := prompt.Withheld
-				if visible[answer.Sources] {
-					text, used = answer.told(compacted), append(used, answer)
-				}
-				answers.Results = append(answers.Results, model.Result{CallID: call.ID, Name: call.Name, Text: text, IsError: answer.Error != nil})
+			answers, told, err := l.answers(ctx, s, v)
+			if err != nil {
+				return nil, "", err
 			}
-			messages, used = append(messages, *s.Message, answers), append(used, s)
+			messages, used = append(messages, *s.Message, answers), append(append(used, told...), s)
 		case s.Told != "" && s.Parent == "" && (s.Tool == discover || s.Type == evaluation):
 			messages, used = append(messages, model.Message{From: model.User, Text: s.Told}), append(used, s)
 		}
 	}
 	sources, err := l.union(ctx, used)
 	return messages, sources, err
+}
+
+// view is how much of the run one call to the model gets.
+type view struct {
+	caller  access.Caller
+	visible map[access.SetID]bool
+	// compacted is the step before which large results have been dropped.
+	compacted int
+	// illustrated are the steps whose images are shown.
+	illustrated steps
+}
+
+// answers gives the results of a thought's calls, and the steps that they come from.
+func (l *loop) answers(ctx context.Context, thought *step, v view) (answers model.Message, told steps, err error) {
+	answers.From = model.User
+	for _, call := range thought.Message.Calls {
+		answer := l.steps.find(func(s *step) bool { return s.CallID == call.ID })
+		result := model.Result{CallID: call.ID, Name: call.Name, Text: prompt.Withheld, IsError: answer.Error != nil}
+		if v.visible[answer.Sources] {
+			result.Text, told = answer.told(v.compacted), append(told, answer)
+			for _, s := range append(l.steps.partsOf(answer.ID), answer) {
+				images, captions, err := l.images(ctx, s, v)
+				if err != nil {
+					return answers, nil, err
+				}
+				if len(images) > 0 {
+					answers.Images, told = append(answers.Images, images...), append(told, s)
+				}
+				result.Text += captions
+			}
+		}
+		answers.Results = append(answers.Results, result)
+	}
+	return answers, told, nil
 }
 
 // smallResult is the size up to which a result is not worth compacting.
@@ -94,7 +124,7 @@ func lastThought(all steps) int {
 // acted on. The newest results are always kept.
 func (l *loop) canCompact() bool {
 	return slices.ContainsFunc(l.steps[l.compactedBefore():lastThought(l.steps)], func(s *step) bool {
-		return s.CallID != "" && len(s.Told) > smallResult
+		return (s.CallID != "" && len(s.Told) > smallResult) || len(s.Images) > 0
 	})
 }
 

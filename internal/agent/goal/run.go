@@ -21,6 +21,7 @@ import (
 	"atrium/internal/kernel/task"
 	"atrium/internal/model"
 	"atrium/internal/org/account"
+	"atrium/internal/workspace/file"
 )
 
 const (
@@ -35,12 +36,13 @@ type Runtime struct {
 	profiles *profile.Profiles
 	catalog  *capability.Catalog
 	models   *model.Service
+	files    *file.Files
 	stumbles stumbles
 }
 
 // New returns the runtime, and has the kernel's tasks run its turns.
-func New(k *kernel.Kernel, accounts *account.Service, profiles *profile.Profiles, catalog *capability.Catalog, models *model.Service) *Runtime {
-	rt := &Runtime{k, accounts, profiles, catalog, models, stumbles{counts: map[string]int{}}}
+func New(k *kernel.Kernel, accounts *account.Service, profiles *profile.Profiles, catalog *capability.Catalog, models *model.Service, files *file.Files) *Runtime {
+	rt := &Runtime{k, accounts, profiles, catalog, models, files, stumbles{counts: map[string]int{}}}
 	k.Tasks.Handle(actorKind, rt.takeTurn)
 	return rt
 }

@@ -14,6 +14,7 @@ import (
 	"atrium/internal/kernel/schema"
 	"atrium/internal/kernel/store"
 	"atrium/internal/model"
+	"atrium/internal/workspace/file"
 )
 
 // The types of step.
@@ -103,6 +104,8 @@ type step struct {
 	Planned *plan.Step `json:"planned,omitempty"`
 	// Told is what the model is told of this step.
 	Told string `json:"told,omitempty"`
+	// Images are those that its output refers to.
+	Images []file.Image `json:"images,omitempty"`
 }
 
 func (s *step) done() bool { return s.Status.Final() }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -93,9 +94,13 @@ func (l *loop) prepare(ctx context.Context) (model.Job, access.SetID, error) {
 		return model.Job{}, "", err
 	}
 	messages, sources, err := l.history(ctx, caller)
+	role := model.Reasoning
+	if slices.ContainsFunc(messages, func(m model.Message) bool { return len(m.Images) > 0 }) {
+		role = model.Vision
+	}
 	return model.Job{
 		Request: model.Request{System: prompt.System(agent.Name, agent.Instructions), Messages: messages, Tools: prompt.Tools},
-		Role:    model.Reasoning, Policy: agent.ModelPolicy, Budget: l.run.BudgetID,
+		Role:    role, Policy: agent.ModelPolicy, Budget: l.run.BudgetID,
 	}, sources, err
 }
 

@@ -18,6 +18,7 @@ import (
 type Options struct {
 	Kernel   *kernel.Kernel
 	Accounts *account.Service
+	Files    Files
 	// Invoke sends a request through the pipeline.
 	Invoke func(context.Context, action.Request) action.Result
 	// PublicURL is the address at which people reach the server.
@@ -63,6 +64,10 @@ func (api *API) Routes() []Route {
 	routes := []Route{
 		{Pattern: "POST /api/actions/{id}", handler: api.callAction},
 		{Pattern: "GET /api/events", handler: api.streamEvents},
+		{Pattern: "POST /api/uploads", handler: api.receiveUpload},
+		{Pattern: "GET /api/files/{id}", handler: api.sendFile},
+		{Pattern: "GET /api/files/{id}/pages/{page}", handler: api.sendPage},
+		{Pattern: "GET /api/downloads/{id}", handler: api.sendDownload},
 		{Pattern: "GET /api/openapi.json", Public: true, handler: api.serveOpenAPI},
 		{Pattern: "GET /healthz", Public: true, handler: api.health},
 		{Pattern: "/api/", handler: noSuchRoute},

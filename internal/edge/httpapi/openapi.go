@@ -51,6 +51,7 @@ func (api *API) OpenAPI() map[string]any {
 			"content":     object{"text/event-stream": object{"schema": reference("Event")}},
 		}},
 	})
+	describeFileRoutes(add)
 	add("GET", "/healthz", object{"summary": "Learn whether the server is ready", "security": []any{}, "responses": responses(object{"type": "object"})})
 	return object{
 		"openapi":  "3.1.0",

@@ -36,6 +36,13 @@ func (f *Files) Actions() []*action.Action {
 			Needs: func(in Which) []action.Need { return action.Needs(in.ID, access.Viewer) },
 			Run:   f.get,
 		}),
+		action.Define(action.Spec[reading, excerpt]{
+			ID: "file.read", Name: "Read a file", Keywords: "open extract pdf word docx excel xlsx csv scan photo image attachment quote invoice 读取 查看 提取 文件 附件 图片 扫描件 报价单 发票",
+			Description: "Read what a file says: the text of a PDF, Word or text file, the rows of a spreadsheet or of Word tables, or, for a scan or a photo, its pages as images that you are shown.",
+			Effect:      action.Read, Level: action.Business, Who: action.Anyone,
+			Needs: func(in reading) []action.Need { return action.Needs(in.ID, access.Viewer) },
+			Run:   f.read,
+		}),
 		action.Define(action.Spec[versionListing, action.List[info]]{
 			ID: "file.versions", Name: "List a file's versions", Keywords: "history 文件 历史 版本",
 			Description: "List the versions of a file, newest first, with who saved each and when.",

@@ -131,19 +131,3 @@ func (f *Files) getDownload(ctx context.Context, c *action.Call, in action.ByID)
 	p, err := f.parcel(ctx, c, in.ID)
 	return downloadInfo{FileName: p.Name, Size: p.Size, SHA256: p.SHA256}, err
 }
-
-// sweepInterval is the time between two sweeps. It is also how long a sweep
-// leaves what has just lapsed, so that a call which still holds it can finish.
-const sweepInterval = time.Hour
-
-// Sweep clears away the parcels that had expired by a time, and the contents
-// from before then that nothing points at.
-func (f *Files) Sweep(ctx context.Context, before time.Time) error {
-	if err := f.DB.Exec(ctx, "DELETE FROM file_parcels WHERE expires_at < ?", store.Time{Time: before}); err != nil {
-		return err
-	}
-	return f.blobs.Sweep(ctx, before, func(ctx context.Context, sum string) (bool, error) {
-		return f.DB.Holds(ctx, store.Expr(
-			"EXISTS (SELECT 1 FROM file_versions WHERE sha256 = ?) OR EXISTS (SELECT 1 FROM file_parcels WHERE sha256 = ?)", sum, sum))
-	})
-}

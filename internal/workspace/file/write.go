@@ -5,12 +5,14 @@ import (
 	"context"
 	"io"
 
+	"atrium/internal/blob"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/task"
 	"atrium/internal/workspace/tree"
 )
 
@@ -19,6 +21,9 @@ const (
 	created  = "file.created"
 	replaced = "file.replaced"
 )
+
+// updated is the event for a new version, and for its text once that has been read.
+const updated = "file.updated"
 
 // Incoming is the content that a write brings.
 type Incoming struct {
@@ -36,10 +41,7 @@ func (f *Files) stage(ctx context.Context, c *action.Call, in *Incoming, ending 
 	case (in.Upload == "") == (in.Text == nil):
 		err = fault.New(fault.InvalidInput, "give either upload or text")
 	case in.Text != nil:
-		p.Blob, err = f.blobs.Put(ctx, func(w io.Writer) error {
-			_, err := io.WriteString(w, *in.Text)
-			return err
-		})
+		p.Blob, err = f.stageText(ctx, c, *in.Text)
 	default:
 		p, err = f.parcel(ctx, c, in.Upload)
 	}
@@ -54,6 +56,18 @@ func (f *Files) stage(ctx context.Context, c *action.Call, in *Incoming, ending 
 	in.staged = typed{Blob: p.Blob, Extension: cmp.Or(ending, extensionOf(p.Name))}
 	in.staged.MediaType, err = detect(content, in.staged.Extension)
 	return p.Name, err
+}
+
+// stageText makes a parcel of text, so that it is cleared away if the write fails.
+func (f *Files) stageText(ctx context.Context, c *action.Call, text string) (blob.Blob, error) {
+	b, err := f.blobs.Put(ctx, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+	if err != nil {
+		return b, err
+	}
+	return b, f.addParcel(ctx, c, ids.New("upl"), "", b)
 }
 
 type newFile struct {
@@ -162,7 +176,10 @@ func (f *Files) addVersion(ctx context.Context, c *action.Call, id string, numbe
 	if err != nil {
 		return err
 	}
-	return f.Events.Publish(ctx, event.On(id, "file.updated"))
+	if err := f.Tasks.Wake(ctx, task.Actor{Kind: textReader, ID: id}); err != nil {
+		return err
+	}
+	return f.Events.Publish(ctx, event.On(id, updated))
 }
 
 // change is what the journal keeps. It names the new content by its sum, not its
