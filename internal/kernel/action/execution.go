@@ -74,7 +74,7 @@ func (e *Execution) end(output json.RawMessage, err error) {
 }
 
 // maxRecordedInput bounds the input kept for audit. A task keeps all of its own.
-const maxRecordedInput = 64 << 10
+const maxRecordedInput = 8 << 10
 
 func abridge(input json.RawMessage) json.RawMessage {
 	if len(input) <= maxRecordedInput {

@@ -48,6 +48,13 @@ func (c *Call) Journal(ctx context.Context, kind, subject string, undo any) erro
 	})
 }
 
+// ChangedSince reports whether a change to one of the subjects, made after an
+// execution's own, still stands.
+func (p *Pipeline) ChangedSince(ctx context.Context, execution string, subjects []string) (bool, error) {
+	return p.db.Holds(ctx, store.Expr(`EXISTS (SELECT 1 FROM journal
+		WHERE id > (SELECT MAX(id) FROM journal WHERE execution_id = ?) AND NOT reverted AND subject IN (?))`, execution, subjects))
+}
+
 // Undone is the account of an undo.
 type Undone struct {
 	Reverted     []UndoItem `json:"reverted"`

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
 
@@ -184,6 +185,10 @@ func (p *Pipeline) once(ctx context.Context, c *Call, work func(context.Context)
 	return result, err
 }
 
+// ErrStale is what a write's Run returns when what its Prepare read has changed.
+// Both are then run again, so the action must bound its tries.
+var ErrStale = errors.New("what was prepared is out of date")
+
 // inlineTimeLimit bounds a short action.
 const inlineTimeLimit = 2 * time.Minute
 
@@ -199,9 +204,12 @@ func (p *Pipeline) runInline(ctx context.Context, c *Call, a *Action, b bound) (
 			done.ExecutionID = ""
 			return done, nil
 		}
+		if c.IsPerson() && e.IdempotencyKey == "" {
+			e.Output.V = abridge(e.Output.V) // Nothing will replay or page it.
+		}
 		return done, p.insert(ctx, e, c.Sources())
 	}
-	if a.Effect == Write {
+	write := func() (Result, error) {
 		if err := safely(func() error { return b.prepare(ctx, c) }); err != nil {
 			return Result{}, err
 		}
@@ -215,6 +223,11 @@ func (p *Pipeline) runInline(ctx context.Context, c *Call, a *Action, b bound) (
 			}
 			return record(ctx, output)
 		})
+	}
+	for a.Effect == Write {
+		if result, err = write(); !errors.Is(err, ErrStale) {
+			return result, err
+		}
 	}
 
 	if err := p.budgets.Reserve(ctx, c.Origin.BudgetID, oneTask); err != nil {

@@ -165,6 +165,9 @@ func (p *Pipeline) perform(ctx context.Context, c *Call, b bound) error {
 		if failure == nil {
 			return nil
 		}
+		if errors.Is(failure, ErrStale) {
+			return p.perform(ctx, c, b)
+		}
 	}
 	if ctx.Err() != nil || errors.Is(failure, task.ErrFenced) {
 		return cmp.Or(context.Cause(ctx), failure) // Shutting down or stopped: not the action's failure.

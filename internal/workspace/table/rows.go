@@ -1,14 +1,11 @@
 package table
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
@@ -66,7 +63,8 @@ type update struct {
 
 type updates struct {
 	target
-	Edits []edit `json:"edits" minItems:"1" maxItems:"5000"`
+	Edits []edit                       `json:"edits,omitempty" maxItems:"5000"`
+	Add   []map[string]json.RawMessage `json:"add,omitempty" maxItems:"5000" doc:"New rows. A key that the table already has is a conflict. They come last in the output."`
 }
 
 type deletion struct {
@@ -102,7 +100,7 @@ func (s *Tables) rowActions() []*action.Action {
 			Effect:      action.Write, Level: action.Business, Who: action.Anyone,
 			Needs: editing[update],
 			Run: func(ctx context.Context, c *action.Call, in update) (Item, error) {
-				list, err := s.edit(ctx, c, updates{in.target, []edit{in.edit}})
+				list, err := s.edit(ctx, c, updates{target: in.target, Edits: []edit{in.edit}})
 				if err != nil {
 					return Item{}, err
 				}
@@ -111,7 +109,7 @@ func (s *Tables) rowActions() []*action.Action {
 		}),
 		action.Define(action.Spec[updates, action.List[Item]]{
 			ID: "table.update_many", Name: "Change cells in many rows", Keywords: "paste bulk edit 批量 修改 粘贴 表格",
-			Description: "Do what table.update does for several rows: all of them, or none.",
+			Description: "Do what table.update does for several rows, and add rows that must be new: all of it, or nothing.",
 			Effect:      action.Write, Level: action.System, Who: action.Anyone,
 			Needs: editing[updates], Run: s.edit,
 		}),
@@ -122,101 +120,6 @@ func (s *Tables) rowActions() []*action.Action {
 			Needs: editing[deletion], Run: s.deleteRows,
 		}),
 	}
-}
-
-// readRows parses the rows straight from their JSON, and stages them if they are many.
-func (s *Tables) readRows(ctx context.Context, c *action.Call, in *upsert) error {
-	if in.Rows.Count > maxUpsertRows {
-		return fault.New(fault.TooLarge, "one call may have at most %d rows: send them in parts, or import a file", maxUpsertRows)
-	}
-	t, err := s.Open(ctx, in.Table)
-	if err != nil {
-		return err
-	}
-	in.load = s.Load(c, t)
-	reader := rowReader{s.Parser(c, t), jsontext.NewDecoder(bytes.NewBuffer(in.Rows.JSON), jsontext.AllowDuplicateNames(true)), map[string]int{}}
-	if _, err := reader.json.ReadToken(); err != nil {
-		return err
-	}
-	for line := 1; reader.json.PeekKind() != ']'; line++ {
-		patch, err := reader.row(ctx)
-		var repeat bool
-		if err == nil {
-			repeat, err = reader.Finish(&patch, line)
-		}
-		if err != nil {
-			return within(err, "row %d", line)
-		}
-		if repeat {
-			in.load.Repeat()
-		} else if err := in.load.Add(ctx, patch); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-type rowReader struct {
-	*Parser
-	json *jsontext.Decoder
-	// positions remembers each column name, as it is spelt in the JSON.
-	positions map[string]int
-}
-
-func (r rowReader) row(ctx context.Context) (Patch, error) {
-	patch := r.Patch()
-	if opening, err := r.json.ReadToken(); err != nil || opening.Kind() != '{' {
-		return patch, invalid("it must be an object of values by column name")
-	}
-	for r.json.PeekKind() != '}' {
-		position, err := r.column()
-		if err != nil {
-			return patch, err
-		}
-		raw, err := r.json.ReadValue()
-		if err != nil {
-			return patch, err
-		}
-		if err := r.Set(ctx, patch, position, InputOf(raw)); err != nil {
-			return patch, err
-		}
-	}
-	_, err := r.json.ReadToken()
-	return patch, err
-}
-
-func (r rowReader) column() (int, error) {
-	quoted, err := r.json.ReadValue()
-	if position, known := r.positions[string(quoted)]; known || err != nil {
-		return position, err
-	}
-	name, _ := InputOf(quoted).(string)
-	position, err := r.table.Position(name)
-	r.positions[string(quoted)] = position
-	return position, err
-}
-
-// InputOf reads well-formed JSON as [Parser.Set] takes it, with numbers exact.
-func InputOf(raw []byte) any {
-	switch jsontext.Value(raw).Kind() {
-	case 'n':
-		return nil
-	case 't', 'f':
-		return raw[0] == 't'
-	case '0':
-		return json.Number(raw)
-	case '"':
-		if bytes.IndexByte(raw, '\\') < 0 {
-			return string(raw[1 : len(raw)-1])
-		}
-		text, _ := jsontext.AppendUnquote(nil, raw) // It is well-formed.
-		return string(text)
-	}
-	var list []string
-	if json.Unmarshal(raw, &list) != nil {
-		return json.RawMessage(raw) // No column takes it, and Set says so.
-	}
-	return list
 }
 
 func (s *Tables) edit(ctx context.Context, c *action.Call, in updates) (list action.List[Item], err error) {
@@ -252,12 +155,53 @@ func (s *Tables) edit(ctx context.Context, c *action.Call, in updates) (list act
 		shown, _ := t.positions(slices.Collect(maps.Keys(e.Values))...)
 		list.Items, done[r.ID] = append(list.Items, t.item(r, shown)), true
 	}
+	for line, values := range in.Add {
+		r, err := w.add(ctx, parser, values)
+		if err != nil {
+			return list, within(err, "new row %d", line+1)
+		}
+		list.Items = append(list.Items, t.wholeItem(r))
+	}
 	return list, w.finish(ctx)
+}
+
+// add inserts a row, and never updates one.
+func (w *write) add(ctx context.Context, p *Parser, values map[string]json.RawMessage) (Row, error) {
+	patch, err := p.patchOf(ctx, values)
+	if err != nil {
+		return Row{}, err
+	}
+	r, err := w.nextRow(patch)
+	if err != nil {
+		return r, err
+	}
+	if err := w.rekey(ctx, &r, nil); err != nil {
+		return r, err
+	}
+	return r, w.insertRows(ctx, w.table, []Row{r})
+}
+
+func (p *Parser) patchOf(ctx context.Context, values map[string]json.RawMessage) (Patch, error) {
+	patch := p.Patch()
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		i, err := p.table.Position(name)
+		if err != nil {
+			return patch, err
+		}
+		if err := p.Set(ctx, patch, i, InputOf(values[name])); err != nil {
+			return patch, err
+		}
+	}
+	return patch, nil
 }
 
 // against parses an edit, and checks that it has seen the cells that it changes.
 func (e edit) against(ctx context.Context, p *Parser, r Row) (Patch, error) {
-	t, patch, seen := p.table, p.Patch(), map[int]int64{}
+	patch, err := p.patchOf(ctx, e.Values)
+	if err != nil {
+		return patch, err
+	}
+	t, seen := p.table, map[int]int64{}
 	for name, version := range e.Versions {
 		i, err := t.Position(name)
 		if err != nil {
@@ -265,16 +209,9 @@ func (e edit) against(ctx context.Context, p *Parser, r Row) (Patch, error) {
 		}
 		seen[i] = version
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.Values)) {
-		i, err := t.Position(name)
-		if err != nil {
-			return patch, err
-		}
-		if err := p.Set(ctx, patch, i, InputOf(e.Values[name])); err != nil {
-			return patch, err
-		}
-		c := t.Columns[i]
+	for i, c := range t.Columns {
 		switch version, given := seen[i]; {
+		case patch.cells[i] == absent{}:
 		case !given:
 			return patch, invalid("versions: give the version of %q that table.query showed you", c.Name)
 		case version != r.version(c):

@@ -209,3 +209,11 @@ func TestRowsAreSearchable(t *testing.T) {
 	s.do("column.remove", in{"column": "Note"})
 	assert.Empty(t, find("mended"))
 }
+
+func TestAddingNeverUpdates(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "SKU text*", "Note text")
+	assert.Equal(t, `["row_1","row_2"]`, s.do("update_many", in{"add": []in{{"SKU": "a", "Note": "first"}, {"SKU": "b"}}}).Get("items.#.id").Raw)
+	assert.Equal(t, "new row 2: row_1 already has that key", s.refusal("update_many", in{"add": []in{{"SKU": "c"}, {"SKU": "a", "Note": "second"}}}))
+	assert.Equal(t, `["first",null]`, s.column("Note", nil))
+}

@@ -82,10 +82,8 @@ func (w *write) upsert(ctx context.Context, patches []Patch) (ids []int64, err e
 			if found {
 				_, err = w.update(ctx, r, patch.cells)
 			} else {
-				r, err = w.newRow(w.table.nextRow, patch)
+				r, err = w.nextRow(patch)
 				fresh = append(fresh, r)
-				w.noteInserted(span{r.ID, r.ID}, 1)
-				w.table.nextRow++
 			}
 			if err != nil {
 				return nil, err
@@ -115,6 +113,14 @@ func (w *write) noteInserted(ids span, count int) {
 	} else {
 		w.inserted = append(w.inserted, ids)
 	}
+}
+
+// nextRow makes a row under the table's next id, for the caller to insert.
+func (w *write) nextRow(patch Patch) (Row, error) {
+	id := w.table.nextRow
+	w.table.nextRow++
+	w.noteInserted(span{id, id}, 1)
+	return w.newRow(id, patch)
 }
 
 func (w *write) newRow(id int64, patch Patch) (Row, error) {
