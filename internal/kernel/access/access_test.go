@@ -41,7 +41,7 @@ func TestNothingIsAddedUnderATrashedOrMissingParent(t *testing.T) {
 	t.Parallel()
 	k := kerneltest.Open(t, storetest.Options(t))
 	space := k.Space("Plans", k.Person("Ada", access.Member))
-	require.NoError(t, k.Access.SetState(t.Context(), space, access.Trashed))
+	require.NoError(t, k.Access.Trash(t.Context(), space, "rem_1"))
 	for _, parent := range []string{space, "spc_missing"} {
 		err := k.Access.AddResource(t.Context(), access.Resource{ID: "pag_late", ParentID: parent})
 		assert.True(t, fault.Is(err, fault.NotFound), err)

@@ -27,6 +27,9 @@ var ranked = []Role{NoRole, Viewer, Commenter, Editor, Owner}
 
 func (r Role) rank() int { return slices.Index(ranked, r) }
 
+// Includes reports whether r allows all that other does.
+func (r Role) Includes(other Role) bool { return r.rank() >= other.rank() }
+
 // Scan reads a stored rank.
 func (r *Role) Scan(src any) error {
 	var rank sql.Null[int]
@@ -51,9 +54,14 @@ func (g *Graph) Require(ctx context.Context, c Caller, id string, role Role) err
 	case !visible:
 		return Missing(id)
 	case !enough:
-		return fault.New(fault.Forbidden, "this needs the %s role on %s: ask one of its owners", role, id)
+		return Lacking(role, id)
 	}
 	return nil
+}
+
+// Lacking is the answer for one who may read a resource, but needs a higher role.
+func Lacking(role Role, id string) error {
+	return fault.New(fault.Forbidden, "this needs the %s role on %s: ask one of its owners", role, id)
 }
 
 // RoleOn is the most that the caller may do with a resource.
@@ -107,7 +115,16 @@ type Grant struct {
 
 // Grants lists every grant that reaches a resource.
 func (g *Graph) Grants(ctx context.Context, id string) ([]Grant, error) {
+	return g.grants(ctx, store.Expr("l.resource_id = ?", id))
+}
+
+// GrantsTo is those of [Graph.Grants] that are to a person or one of their groups.
+func (g *Graph) GrantsTo(ctx context.Context, id, person string) ([]Grant, error) {
+	return g.grants(ctx, store.Expr("l.resource_id = ? AND p.id IN (SELECT group_id FROM memberships WHERE member_id = ?)", id, person))
+}
+
+func (g *Graph) grants(ctx context.Context, which store.SQL) ([]Grant, error) {
 	return store.All[Grant](ctx, g.db, `SELECT p.id AS "principal.id", p.name AS "principal.name", p.kind, g.rank AS role, g.resource_id
 		FROM lineage l JOIN grants g ON g.resource_id = l.ancestor_id JOIN principals p ON p.id = g.principal_id
-		WHERE l.resource_id = ? ORDER BY g.rank DESC, p.name, p.id`, id)
+		WHERE ? ORDER BY g.rank DESC, p.name, p.id`, which)
 }

@@ -140,9 +140,11 @@ func (w *world) change(ctx context.Context) (err error) {
 		p := w.principals[pick(w, agents)]
 		p.Limits.V.Resources = pick(w, [][]string{nil, nil, {node}})
 		return w.save(ctx, p)
-	default:
-		w.trashed[node] = true
-		return w.graph.SetState(ctx, node, access.Trashed)
+	case w.parent[node] != "":
+		for _, other := range w.nodes { // Parents come first.
+			w.trashed[other] = w.trashed[other] || other == node || w.trashed[w.parent[other]]
+		}
+		return w.graph.Trash(ctx, node, "rem_"+node)
 	}
 	return err
 }

@@ -14,10 +14,11 @@ import (
 type State string
 
 // A trashed resource cannot be opened, but as a source it still answers by its
-// last grants.
+// last grants. A withdrawn one is readable by nobody.
 const (
-	Live    State = "live"
-	Trashed State = "trashed"
+	Live      State = "live"
+	Trashed   State = "trashed"
+	Withdrawn State = "withdrawn"
 )
 
 // Resource is anything that a role can be held on.
@@ -30,7 +31,19 @@ type Resource struct {
 	Inherits  bool       `json:"inherits" doc:"Whether roles on its parent reach it."`
 	CreatedBy string     `json:"createdBy"`
 	CreatedAt store.Time `json:"createdAt"`
+
+	SortKey string `json:"-"`
+	// Origin is the parent and title that it started with.
+	Origin string `json:"-"`
+	// TrashedIn and WithdrawnIn are the removals that took it, if any did.
+	TrashedIn   string `json:"-"`
+	WithdrawnIn string `json:"-"`
 }
+
+func (r Resource) place() string { return r.ParentID + "/" + r.Title }
+
+// Rearranged reports whether its parent or title is not the one that it started with.
+func (r Resource) Rearranged() bool { return r.Origin != r.place() }
 
 // treeLock serialises changes to the shape of the trees, so that a node is
 // never added under an ancestry that is being rewritten.
@@ -46,7 +59,7 @@ func (g *Graph) AddResource(ctx context.Context, r Resource) error {
 			}
 		}
 		err := g.db.Insert(ctx, "resources", store.Row{
-			"id": r.ID, "kind": r.Kind, "parent_id": r.ParentID, "title": r.Title,
+			"id": r.ID, "kind": r.Kind, "parent_id": r.ParentID, "title": r.Title, "sort_key": sortKey(r.Title), "origin": r.place(),
 			"state": Live, "inherits": true, "created_by": r.CreatedBy, "created_at": store.Now(),
 		})
 		if err != nil {
@@ -60,7 +73,7 @@ func (g *Graph) AddResource(ctx context.Context, r Resource) error {
 
 // holdParent refuses a parent that was trashed after the call was authorised.
 func (g *Graph) holdParent(ctx context.Context, id string) error {
-	if err := g.db.Lock(ctx, treeLock); err != nil {
+	if err := g.LockTree(ctx); err != nil {
 		return err
 	}
 	parent, err := g.Resource(ctx, id)
@@ -115,34 +128,9 @@ func Missing(id string) error {
 	return fault.New(fault.NotFound, "nothing with the id %q exists, or it has not been shared with you", id)
 }
 
-// Filter picks resources for [Graph.Resources].
-type Filter struct {
-	Kinds []string
-	// ParentID picks the children of one resource.
-	ParentID string
-	// Tops picks only resources whose parent the caller cannot read: the spaces,
-	// and whatever was shared out of other people's.
-	Tops bool
-	// TitleHas picks titles that hold this text, in any letter case.
-	TitleHas string
-	After    string
-	Limit    int
-}
-
-// Resources lists the live resources that the caller may read, in id order.
-func (g *Graph) Resources(ctx context.Context, c Caller, f Filter) ([]Resource, error) {
-	return store.All[Resource](ctx, g.db, "SELECT * FROM resources r WHERE ? ORDER BY id LIMIT ?", store.And(
-		store.Expr("kind IN (?) AND state = ? AND id > ?", f.Kinds, Live, f.After),
-		store.When(f.ParentID != "", "parent_id = ?", f.ParentID),
-		store.When(f.Tops, "NOT ?", c.Can("r.parent_id", Viewer)),
-		store.When(f.TitleHas != "", "replace(lower(title), lower(?), '') <> lower(title)", f.TitleHas),
-		c.Can("r.id", Viewer),
-	), f.Limit)
-}
-
 // HasChildren reports whether anything live lies under a resource.
 func (g *Graph) HasChildren(ctx context.Context, id string) (bool, error) {
-	if err := g.db.Lock(ctx, treeLock); err != nil {
+	if err := g.LockTree(ctx); err != nil {
 		return false, err
 	}
 	return g.db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM resources WHERE parent_id = ? AND state = ?)", id, Live))
@@ -150,18 +138,13 @@ func (g *Graph) HasChildren(ctx context.Context, id string) (bool, error) {
 
 // Rename sets a resource's title.
 func (g *Graph) Rename(ctx context.Context, id, title string) error {
-	return g.db.Exec(ctx, "UPDATE resources SET title = ? WHERE id = ?", title, id)
-}
-
-// SetState trashes or restores one resource.
-func (g *Graph) SetState(ctx context.Context, id string, state State) error {
-	return g.db.Exec(ctx, "UPDATE resources SET state = ? WHERE id = ?", state, id)
+	return g.db.Exec(ctx, "UPDATE resources SET title = ?, sort_key = ? WHERE id = ?", title, sortKey(title), id)
 }
 
 // SetInherits lets the parent's roles reach a resource, or stops them.
 func (g *Graph) SetInherits(ctx context.Context, id string, inherits bool) error {
 	return g.db.Write(ctx, func(ctx context.Context) error {
-		if err := g.db.Lock(ctx, treeLock); err != nil {
+		if err := g.LockTree(ctx); err != nil {
 			return err
 		}
 		changed, err := g.db.Change(ctx, "UPDATE resources SET inherits = ? WHERE id = ? AND inherits <> ?", inherits, id, inherits)

@@ -111,8 +111,9 @@ type Spec[In, Out any] struct {
 	// whose caller chooses the address.
 	SendsTo func(In) string
 	// Widens reports whether this input would let more people read something.
-	// Such a call waits for a person unless a person made it.
-	Widens func(In) bool
+	// Such a call waits for a person unless a person made it. If the answer rests
+	// on stored data, Run must work it out again and check [Call.MayWiden].
+	Widens func(context.Context, *Call, In) (bool, error)
 
 	// Prepare does a write's slow work, such as hashing, before its transaction
 	// opens. It hands its results to Run in unexported fields of In.
@@ -145,7 +146,7 @@ type Action struct {
 type bound struct {
 	needs   []Need
 	sendsTo string
-	widens  bool
+	widens  func(context.Context, *Call) (bool, error)
 	prepare func(context.Context, *Call) error
 	run     func(context.Context, *Call) (any, error)
 }
@@ -194,7 +195,12 @@ func (spec Spec[In, Out]) bind(in In) bound {
 	if spec.SendsTo != nil {
 		b.sendsTo = spec.SendsTo(in)
 	}
-	b.widens = spec.Widens != nil && spec.Widens(in)
+	b.widens = func(ctx context.Context, c *Call) (bool, error) {
+		if spec.Widens == nil {
+			return false, nil
+		}
+		return spec.Widens(ctx, c, in)
+	}
 	return b
 }
 

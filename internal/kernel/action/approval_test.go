@@ -1,6 +1,7 @@
 package action_test
 
 import (
+	"context"
 	"sync"
 	"testing"
 	"time"
@@ -26,7 +27,7 @@ func (o *office) waiting(who access.Authority, id string, input any, options ...
 func TestWhatMakesAnAgentAsk(t *testing.T) {
 	t.Parallel()
 	o := newOffice(t)
-	declare(o, action.Spec[note, note]{ID: "note.share", Effect: action.Write, Widens: func(note) bool { return true }, Run: echo[note]})
+	declare(o, action.Spec[note, note]{ID: "note.share", Effect: action.Write, Widens: func(context.Context, *action.Call, note) (bool, error) { return true, nil }, Run: echo[note]})
 	declare(o, action.Spec[note, note]{ID: "note.propose", Effect: action.Read, AlwaysAsks: true, Run: echo[note]})
 	careful := o.agentWith(access.Limits{Approve: []string{"note.add"}})
 	for id, why := range map[string]approval.Why{

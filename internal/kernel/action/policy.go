@@ -7,6 +7,7 @@ import (
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/approval"
+	"atrium/internal/kernel/fault"
 )
 
 // cardsFor decides who must approve a call, and why. There is one card for each
@@ -38,7 +39,9 @@ func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound) ([
 	if a.AlwaysAsks {
 		ask(c.Asker.ID, approval.Reason{Kind: approval.Requested, Text: "The agent asks for your approval before it goes on."})
 	}
-	if b.widens {
+	if widens, err := b.widens(ctx, c); err != nil {
+		return nil, err
+	} else if widens {
 		ask(c.Asker.ID, approval.Reason{Kind: approval.Widens, Text: "It gives more people access."})
 	}
 	disclosures, err := p.disclosures(ctx, c, b)
@@ -46,6 +49,31 @@ func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound) ([
 		ask(c.Asker.ID, reason)
 	}
 	return cards, err
+}
+
+// MayWiden passes if a person made the call, or approved it knowing that it gives
+// more people access.
+func (c *Call) MayWiden(ctx context.Context) error {
+	if c.IsPerson() {
+		return nil
+	}
+	widens := func(reason approval.Reason) bool { return reason.Kind == approval.Widens }
+	for f := (approval.Filter{Status: approval.Approved, Limit: 100}); c.turn != nil; {
+		cards, err := c.pipeline.approvals.List(ctx, c.Caller, f)
+		if err != nil {
+			return err
+		}
+		for _, card := range cards {
+			if card.ExecutionID == c.execution.ID && slices.ContainsFunc(card.Reasons.V, widens) {
+				return nil
+			}
+			f.Before = card.ID
+		}
+		if len(cards) < f.Limit {
+			break
+		}
+	}
+	return fault.New(fault.Conflict, "access changed while this call waited, and it would now give more people access: make it again")
 }
 
 // approvers is everyone whom a policy in the chain names, or else the asker.

@@ -1,25 +1,133 @@
 // Package search finds text anywhere in the workspace, for those who may read it.
+//
+// Features hand it the text of each part of a resource. It cuts that into
+// pieces, and indexes the terms of each. Who may read what is no part of the
+// index: each search asks the permission graph afresh.
 package search
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"hash/crc32"
+	"strings"
 
 	"atrium/internal/kernel"
-	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/store"
+	"atrium/internal/lexical"
 )
 
+// Title is the part that holds a resource's title, and outranks all others.
+const Title = "title"
+
 // Index holds the searchable text of every resource.
-type Index struct{ *kernel.Kernel }
+type Index struct {
+	*kernel.Kernel
+	catchUps []func(context.Context) error
+}
 
 // New returns the index.
-func New(k *kernel.Kernel) *Index { return &Index{k} }
+func New(k *kernel.Kernel) *Index { return &Index{Kernel: k} }
+
+// BeforeSearch has catchUp run ahead of each search, for text that is indexed
+// late. Call it at start-up.
+func (x *Index) BeforeSearch(catchUp func(context.Context) error) {
+	x.catchUps = append(x.catchUps, catchUp)
+}
 
 // Put sets the text of one part of a resource, in the transaction in ctx. Empty
-// text removes the part.
-func (x *Index) Put(_ context.Context, _, _, _ string) error { return nil }
+// text removes the part. Only the pieces that changed are indexed again.
+func (x *Index) Put(ctx context.Context, resource, part, text string) error {
+	return x.DB.Write(ctx, func(ctx context.Context) error {
+		if err := x.DB.Lock(ctx, "search "+resource); err != nil {
+			return err
+		}
+		stored, err := store.All[struct {
+			ID     int64
+			Digest string
+		}](ctx, x.DB, "SELECT id, digest FROM search_pieces WHERE resource_id = ? AND part = ?", resource, part)
+		if err != nil {
+			return err
+		}
+		indexed, wanted := map[string]bool{}, map[string]bool{}
+		for _, old := range stored {
+			indexed[old.Digest] = true
+		}
+		for _, piece := range pieces(store.Text(text)) {
+			digest := digestOf(piece)
+			if !indexed[digest] {
+				if err := x.add(ctx, resource, part, piece); err != nil {
+					return err
+				}
+			}
+			indexed[digest], wanted[digest] = true, true
+		}
+		for _, old := range stored {
+			if !wanted[old.Digest] {
+				if err := x.remove(ctx, old.ID); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
 
-// BeforeSearch has catchUp run ahead of each search, for text that is indexed late.
-func (x *Index) BeforeSearch(_ func(context.Context) error) {}
+func (x *Index) add(ctx context.Context, resource, part, piece string) error {
+	terms := lexical.Terms
+	if part == Title {
+		terms = lexical.TitleTerms
+	}
+	id, err := x.DB.AddTerms(ctx, terms(piece))
+	if err != nil {
+		return err
+	}
+	err = x.DB.Insert(ctx, "search_pieces", store.Row{"id": id, "resource_id": resource, "part": part, "digest": digestOf(piece), "size": len(piece)})
+	if err != nil {
+		return err
+	}
+	return x.DB.Insert(ctx, "search_texts", store.Row{"id": id, "text": piece})
+}
 
-// Actions are the actions on the index.
-func (x *Index) Actions() []*action.Action { return nil }
+func (x *Index) remove(ctx context.Context, id int64) error {
+	if err := x.DB.Exec(ctx, "DELETE FROM search_pieces WHERE id = ?", id); err != nil {
+		return err
+	}
+	if err := x.DB.Exec(ctx, "DELETE FROM search_texts WHERE id = ?", id); err != nil {
+		return err
+	}
+	return x.DB.RemoveTerms(ctx, id)
+}
+
+func digestOf(piece string) string {
+	sum := sha256.Sum256([]byte(piece))
+	return hex.EncodeToString(sum[:12])
+}
+
+// The sizes of a piece, in bytes.
+const (
+	smallPiece = 8 << 10
+	largePiece = 32 << 10
+)
+
+// pieces cuts text after lines that are picked by their content, so that an edit
+// near the start of a long text does not move every later cut.
+func pieces(text string) (all []string) {
+	for strings.TrimSpace(text) != "" {
+		size := 0
+		for line := range strings.Lines(text) {
+			if size+len(line) > largePiece {
+				break
+			}
+			size += len(line)
+			if size >= smallPiece && crc32.ChecksumIEEE([]byte(line))%32 == 0 {
+				break
+			}
+		}
+		if size == 0 {
+			size = len(lexical.Head(text, largePiece))
+		}
+		all, text = append(all, text[:size]), text[size:]
+	}
+	return all
+}

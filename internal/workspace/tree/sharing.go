@@ -14,7 +14,7 @@ import (
 var shareable = slices.Concat(kinds, []string{"agent"})
 
 type target struct {
-	Resource string `json:"resource" maxLength:"200" doc:"The id of a space, page or agent."`
+	Resource string `json:"resource" maxLength:"200" doc:"The id of a space, folder, page, table, file or agent."`
 }
 
 type share struct {
@@ -39,7 +39,7 @@ func (t *Tree) sharingActions() []*action.Action {
 			Description: "Give a person, agent or group a role on a space or page, and on everything inside it.",
 			Effect:      action.Write, Level: action.Business, Who: action.Members,
 			Needs:  func(in grant) []action.Need { return action.Needs(in.Resource, access.Owner) },
-			Widens: func(grant) bool { return true },
+			Widens: func(context.Context, *action.Call, grant) (bool, error) { return true, nil },
 			Run:    t.grant,
 		}),
 		action.Define(action.Spec[share, action.None]{

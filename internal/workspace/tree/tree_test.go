@@ -14,8 +14,8 @@ import (
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/kerneltest"
-	"atrium/internal/workspace/search"
 	"atrium/internal/kernel/store/storetest"
+	"atrium/internal/workspace/search"
 )
 
 // workspace is Ada's space Company, with Plans in it and Budget in that.
@@ -29,7 +29,9 @@ type workspace struct {
 func newWorkspace(t *testing.T) workspace {
 	t.Helper()
 	k := kerneltest.Open(t, storetest.Options(t))
-	k.Actions.Register(New(k.Kernel, search.New(k.Kernel)).Actions()...)
+	index := search.New(k.Kernel)
+	k.Actions.Register(index.Actions()...)
+	k.Actions.Register(New(k.Kernel, index).Actions()...)
 	k.Actions.Register(action.Define(action.Spec[action.ByID, action.Undone]{
 		ID: "run.undo", Name: "Undo", Description: "Undo.", Effect: action.Write, Level: action.System, Who: action.Anyone,
 		Run: func(ctx context.Context, c *action.Call, in action.ByID) (action.Undone, error) {
@@ -49,8 +51,45 @@ func (w workspace) page(parent, title string) string {
 	return id
 }
 
+func (w workspace) folder(parent, name string) string {
+	return kerneltest.Must[action.Created](w.Kernel, w.ada, "folder.create", newFolder{parent, name}).ID
+}
+
+// inRun makes a call by Ada that [workspace.undo] takes back, and returns any new id.
+func (w workspace) inRun(id string, input any) string {
+	request := w.Request(w.ada, id, input)
+	request.RunID = "run_1"
+	result := w.Actions.Invoke(w.t.Context(), request)
+	require.Nil(w.t, result.Error)
+	var made action.Created
+	require.NoError(w.t, json.Unmarshal(result.Data, &made))
+	return made.ID
+}
+
+func (w workspace) undo(who access.Authority) action.Undone {
+	return kerneltest.Must[action.Undone](w.Kernel, who, "run.undo", byID("run_1"))
+}
+
+// approve has Ada allow a waiting call, and returns how it ends.
+func (w workspace) approve(caller access.Authority, asked action.Result) action.Result {
+	require.Equal(w.t, action.Waiting, asked.Status)
+	require.NoError(w.t, w.Decide(w.ada, asked.ApprovalID, true))
+	return w.Actions.Wait(w.t.Context(), caller, asked, kerneltest.Patience)
+}
+
+func (w workspace) found(who access.Authority, query string) (ids []string) {
+	for _, hit := range kerneltest.Must[action.List[action.Created]](w.Kernel, who, "search.query", map[string]string{"query": query}).Items {
+		ids = append(ids, hit.ID)
+	}
+	return ids
+}
+
+func (w workspace) entries(who access.Authority, in listing) []access.Entry {
+	return kerneltest.Must[action.List[access.Entry]](w.Kernel, who, "resource.list", in).Items
+}
+
 func (w workspace) titles(who access.Authority, in listing) (titles []string) {
-	for _, r := range kerneltest.Must[action.List[access.Resource]](w.Kernel, who, "resource.list", in).Items {
+	for _, r := range w.entries(who, in) {
 		titles = append(titles, r.Title)
 	}
 	return titles
@@ -66,6 +105,8 @@ func (w workspace) do(who access.Authority, id string, input any) {
 	w.t.Helper()
 	kerneltest.Must[action.None](w.Kernel, who, id, input)
 }
+
+func byID(id string) action.ByID { return action.ByID{ID: id} }
 
 func with(who access.Authority, resource string) share { return share{target{resource}, who.Chain[0]} }
 
@@ -138,21 +179,14 @@ func TestTwoOwnersCannotBothLeave(t *testing.T) {
 func TestUndoKeepsWhatPeopleHaveBuiltOn(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t)
-	inRun := func(id string, input any) (made action.Created) {
-		request := w.Request(w.ada, id, input)
-		request.RunID = "run_1"
-		require.NoError(t, json.Unmarshal(w.Actions.Invoke(t.Context(), request).Data, &made))
-		return made
-	}
-	inRun("space.create", newSpace{"Unused"})
-	w.page(inRun("space.create", newSpace{"Used"}).ID, "Added since")
-	inRun("access.grant", grant{with(w.bob, w.plans), access.Viewer})
-	inRun("access.grant", grant{with(w.bob, w.budget), access.Viewer})
+	w.inRun("space.create", newSpace{"Unused"})
+	w.page(w.inRun("space.create", newSpace{"Used"}), "Added since")
+	w.inRun("access.grant", grant{with(w.bob, w.plans), access.Viewer})
+	w.inRun("access.grant", grant{with(w.bob, w.budget), access.Viewer})
 	w.Grant(w.budget, w.bob.Chain[0], access.Editor)
 
-	run := action.ByID{ID: "run_1"}
-	assert.Empty(t, kerneltest.Must[action.Undone](w.Kernel, w.bob, "run.undo", run).Reverted, "undoing takes the right to make the change")
-	undone := kerneltest.Must[action.Undone](w.Kernel, w.ada, "run.undo", run)
+	assert.Empty(t, w.undo(w.bob).Reverted, "undoing takes the right to make the change")
+	undone := w.undo(w.ada)
 	assert.Len(t, undone.Reverted, 2)
 	assert.Len(t, undone.Kept, 2)
 	assert.Equal(t, []string{"Company", "Used"}, w.titles(w.ada, listing{}))

@@ -30,9 +30,28 @@ CREATE TABLE resources (
     state      TEXT NOT NULL,
     inherits   BOOLEAN NOT NULL,
     created_by TEXT NOT NULL,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    sort_key   TEXT NOT NULL,
+    origin     TEXT NOT NULL,
+    -- The removals that took it, or ''.
+    trashed_in   TEXT NOT NULL DEFAULT '',
+    withdrawn_in TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX resources_by_parent ON resources (parent_id, kind, id);
+CREATE INDEX resources_in_trash ON resources (trashed_in) WHERE trashed_in <> '';
+
+CREATE TABLE removals (
+    id         TEXT PRIMARY KEY,
+    removed_by TEXT NOT NULL,
+    removed_at BIGINT NOT NULL
+);
+
+-- Who could read a trashed resource when it was trashed.
+CREATE TABLE last_readers (
+    resource_id TEXT NOT NULL REFERENCES resources (id),
+    holder_id   TEXT NOT NULL,
+    PRIMARY KEY (resource_id, holder_id)
+);
 
 -- The resources whose grants reach each resource, itself among them.
 CREATE TABLE lineage (
@@ -51,9 +70,11 @@ CREATE TABLE grants (
 CREATE INDEX grants_by_principal ON grants (principal_id, resource_id);
 
 -- Every way in which an active person or agent holds a role on a resource.
+-- Nobody holds one on what has been withdrawn.
 CREATE VIEW rights AS
-SELECT l.resource_id, m.member_id AS holder_id, p.kind AS holder_kind, g.rank
+SELECT l.resource_id, m.member_id AS holder_id, p.kind AS holder_kind, g.rank, g.resource_id AS given_on
 FROM lineage l
+JOIN resources n ON n.id = l.resource_id AND n.state <> 'withdrawn'
 JOIN grants g ON g.resource_id = l.ancestor_id
 JOIN memberships m ON m.group_id = g.principal_id
 JOIN principals p ON p.id = m.member_id AND p.active;

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+)
+
+// termsMigration differs by database, so it cannot be a SQL file.
+func (db *DB) termsMigration() *goose.Migration {
+	statement := `CREATE VIRTUAL TABLE term_sets
+		USING fts5 (terms, tokenize = 'ascii', detail = none, content = '', contentless_delete = 1)`
+	if db.IsPostgres() {
+		statement = `CREATE TABLE term_sets (rowid BIGSERIAL PRIMARY KEY, terms TSVECTOR NOT NULL);
+			CREATE INDEX term_sets_by_term ON term_sets USING gin (terms)`
+	}
+	return goose.NewGoMigration(15, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statement)
+		return err
+	}}, nil)
+}
+
+// AddTerms puts a set of terms in the text index, and returns an id that is
+// higher than any there. Terms are lower case, with no ASCII but letters and digits.
+func (db *DB) AddTerms(ctx context.Context, terms []string) (id int64, err error) {
+	text := strings.Join(terms, " ")
+	err = db.Write(ctx, func(ctx context.Context) error {
+		if db.IsPostgres() {
+			id, err = Get[int64](ctx, db, "INSERT INTO term_sets (terms) VALUES (array_to_tsvector(string_to_array(?, ' '))) RETURNING rowid", text)
+			return err
+		}
+		result, err := current(ctx).ExecContext(ctx, "INSERT INTO term_sets (terms) VALUES (?)", text)
+		if err == nil {
+			id, err = result.LastInsertId()
+		}
+		return err
+	})
+	return id, err
+}
+
+// RemoveTerms takes a set of terms out of the text index.
+func (db *DB) RemoveTerms(ctx context.Context, id int64) error {
+	return db.Exec(ctx, "DELETE FROM term_sets WHERE rowid = ?", id)
+}
+
+// WithTerm selects, as id, the sets that hold term or else, unless prefix is
+// empty, a term that starts with prefix.
+func (db *DB) WithTerm(term, prefix string) SQL {
+	quote, or, star, matches := `"`, " OR ", "*", "term_sets MATCH ?"
+	if db.IsPostgres() {
+		quote, or, star, matches = "'", " | ", ":*", "terms @@ CAST(CAST(? AS TEXT) AS TSQUERY)"
+	}
+	query := quote + term + quote
+	if prefix != "" {
+		query += or + quote + prefix + quote + star
+	}
+	return Expr("SELECT rowid AS id FROM term_sets WHERE "+matches, query)
+}

@@ -1,0 +1,98 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+	"atrium/internal/lexical"
+)
+
+type question struct {
+	Query  string   `json:"query" maxLength:"500" doc:"A few words that must all occur, or an id. The last word may be unfinished. There are no operators."`
+	Kinds  []string `json:"kinds,omitempty" maxItems:"5" enum:"space,folder,page,table,file" doc:"Only these kinds."`
+	Limit  int      `json:"limit,omitempty" minimum:"1" maximum:"500" doc:"How many items to return. The default is 20."`
+	Cursor string   `json:"cursor,omitempty" maxLength:"100" doc:"The next of the page before."`
+}
+
+type hit struct {
+	ID      string `json:"id"`
+	Title   string `json:"title"`
+	Excerpt string `json:"excerpt" doc:"The line that matches best. It is empty if there is only a title."`
+	Kind    string `json:"kind"`
+	Part    string `json:"part,omitempty" doc:"The part of it that matched, unless only the title did."`
+}
+
+// Actions are the actions on the index.
+func (x *Index) Actions() []*action.Action {
+	return []*action.Action{action.Define(action.Spec[question, action.List[hit]]{
+		ID: "search.query", Name: "Search the workspace", Keywords: "find full text mention knowledge 搜索 查找 全文 检索 内容 资料",
+		Description: "Find the team's own pages, tables and files by words in their title or content. Gives ids and excerpts, best first.",
+		Effect:      action.Read, Level: action.Business, Who: action.Anyone,
+		Run: x.search,
+	})}
+}
+
+func (x *Index) search(ctx context.Context, c *action.Call, in question) (found action.List[hit], err error) {
+	q := lexical.ParseQuery(in.Query)
+	if len(q) > maxClauses {
+		return found, fault.New(fault.InvalidInput, "query: search for fewer words (at most about 60, or 30 Chinese characters)")
+	}
+	after, err := parseCursor(in.Cursor)
+	if err != nil || len(q) == 0 {
+		return found, err
+	}
+	for _, catchUp := range x.catchUps {
+		if err := catchUp(ctx); err != nil {
+			return found, err
+		}
+	}
+	paging := action.Paging{Limit: cmp.Or(in.Limit, 20)}
+	err = x.DB.Snapshot(ctx, func(ctx context.Context) error {
+		matches, err := store.All[match](ctx, x.DB, "SELECT * FROM (?) m WHERE ? ORDER BY score DESC, latest DESC LIMIT ?",
+			x.matches(q), store.And(after, c.CanOpen("m.resource_id", in.Kinds...)), paging.Fetch())
+		if err != nil {
+			return err
+		}
+		found, err = action.PageOf(paging, matches, match.cursor, func(m match) (hit, error) {
+			c.Read(m.ResourceID)
+			return x.describe(ctx, q, m)
+		})
+		return err
+	})
+	return found, err
+}
+
+const cursorFormat = "%d.%d"
+
+func (m match) cursor() string { return fmt.Sprintf(cursorFormat, m.Score, m.Latest) }
+
+// parseCursor gives the condition that a match comes after a cursor.
+func parseCursor(cursor string) (store.SQL, error) {
+	var m match
+	if _, err := fmt.Sscanf(cursor, cursorFormat, &m.Score, &m.Latest); cursor != "" && err != nil {
+		return store.SQL{}, fault.New(fault.InvalidInput, "cursor: pass the next of the page before, unchanged")
+	}
+	return store.When(cursor != "", "(score, latest) < (?, ?)", m.Score, m.Latest), nil
+}
+
+func (x *Index) describe(ctx context.Context, q lexical.Query, m match) (hit, error) {
+	r, err := x.Access.Resource(ctx, m.ResourceID)
+	if err != nil {
+		return hit{}, err
+	}
+	which := store.Expr("?", m.Best)
+	if m.Best == 0 {
+		which = store.Expr("SELECT min(id) FROM search_pieces WHERE resource_id = ? AND part <> ?", r.ID, Title)
+	}
+	piece, _, err := store.Find[struct{ Part, Text string }](ctx, x.DB,
+		"SELECT part, text FROM search_pieces p JOIN search_texts t ON t.id = p.id WHERE p.id = (?)", which)
+	found := hit{ID: r.ID, Title: r.Title, Kind: r.Kind, Excerpt: q.Excerpt(piece.Text)}
+	if m.Best != 0 {
+		found.Part = piece.Part
+	}
+	return found, err
+}
