@@ -1,4 +1,4 @@
-.PHONY: build run install test lint test-go test-web clean
+.PHONY: build run install test bench lint test-go test-web clean
 
 PREFIX ?= /usr/local
 TOOLS := $(CURDIR)/.tools
@@ -33,6 +33,10 @@ test-go:
 
 test-web:
 	cd web && npm run --silent e2e
+
+## bench: measure the built binary. docs/performance.md has the method.
+bench: build
+	go run ./bench
 
 clean:
 	rm -rf bin web/dist/app
