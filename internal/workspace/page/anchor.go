@@ -148,7 +148,8 @@ func movementOf(before, after string) movement {
 }
 
 func (m movement) follow(a Anchor) Anchor {
-	if a.Place != merge.Gone && m.to[a.Place] != merge.Gone {
+	// The place is out of range if a newer parser cuts the page into fewer blocks.
+	if a.Place != merge.Gone && a.Place < len(m.to) && m.to[a.Place] != merge.Gone {
 		return anchorAt(m.blocks, m.to[a.Place])
 	}
 	// Cutting and pasting a block often takes two autosaves.

@@ -112,7 +112,7 @@ func (m Mentions) list(ctx context.Context, c *action.Call, in action.Paging) (a
 		store.Expr("person_id = ?", c.Asker.ID),
 		store.Expr("asker_id <> person_id OR agent_id <> ''"),
 		store.When(in.Cursor != "", "id < ?", in.Cursor),
-		c.Can("m.resource_id", access.Viewer),
+		c.CanOpen("m.resource_id"),
 	), in.Fetch())
 	if err != nil {
 		return action.List[mention]{}, err
