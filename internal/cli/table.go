@@ -135,6 +135,9 @@ func (c *client) importFile(cmd *cobra.Command, name string, in transfer.Import)
 	if err := json.Unmarshal(output, &done); err != nil {
 		return err
 	}
+	for _, note := range done.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), printable(note))
+	}
 	if wantsJSON(cmd) {
 		err = printJSON(cmd.OutOrStdout(), output)
 	} else {

@@ -23,7 +23,10 @@ const (
 // declaration is the first line by which a file tells Excel its separator.
 var declaration = regexp.MustCompile(`^"?(?i:sep)=(.)"?[\r\n]`)
 
-func (r *Reader) openDelimited(text *bufio.Reader, sample []byte, extension string) error {
+// fence is the line that a chat puts around a table.
+var fence = regexp.MustCompile("^```(csv|tsv|text)?\\s*$")
+
+func (r *Reader) openDelimited(text *lines, sample []byte, extension string) error {
 	o := &r.Options
 	declared := declaration.FindSubmatch(sample)
 	switch {
@@ -41,7 +44,7 @@ func (r *Reader) openDelimited(text *bufio.Reader, sample []byte, extension stri
 	if o.Format = CSV; o.Separator == "\t" {
 		o.Format = TSV
 	}
-	d := &delimited{lines: newLines(text), separator: o.Separator}
+	d := &delimited{lines: text, separator: o.Separator}
 	r.read = d.read
 	if declared == nil {
 		return nil
@@ -94,7 +97,10 @@ func (d *delimited) read() (Row, error) {
 		return Row{}, err
 	}
 	rest := string(line)
-	row := Row{Line: d.lines.number, Cells: make([]Cell, 0, d.width), Flaw: garbled(rest)}
+	if strings.HasPrefix(rest, "```") && fence.MatchString(rest) {
+		return Row{}, nil
+	}
+	row := Row{Line: d.lines.number, Cells: make([]Cell, 0, d.width), Flaw: d.lines.garbled(rest)}
 	for more := true; more; {
 		var text string
 		if d.separator != " " {
@@ -133,7 +139,7 @@ func (d *delimited) quoted(row *Row, start string) (text, rest string, more bool
 				return "", "", false, err
 			}
 			rest = string(line)
-			row.Flaw = cmp.Or(row.Flaw, garbled(rest))
+			row.Flaw = cmp.Or(row.Flaw, d.lines.garbled(rest))
 			continue
 		}
 		if rest, found = strings.CutPrefix(after, `"`); !found {

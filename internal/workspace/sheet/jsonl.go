@@ -26,7 +26,7 @@ func (o *objects) read() (Row, error) {
 	if line = bytes.TrimSpace(line); err != nil || len(line) == 0 {
 		return row, err
 	}
-	if row.Flaw = garbled(string(line)); row.Flaw == "" && (line[0] != '{' || !o.decode(line, &row)) {
+	if row.Flaw = o.lines.garbled(string(line)); row.Flaw == "" && (line[0] != '{' || !o.decode(line, &row)) {
 		row.Flaw = "it is not one whole JSON object with distinct names"
 	}
 	if row.Flaw != "" {

@@ -38,17 +38,23 @@ func (r *Reader) openText(content *io.SectionReader, extension string) (err erro
 		return invalid("%q is not an `encoding` such as utf-8, gbk or windows-1252", o.Encoding)
 	}
 	o.Encoding, _ = htmlindex.Name(encoding) // It came from the same index.
-	text := bufio.NewReaderSize(transform.NewReader(fromStart(content), unicode.BOMOverride(encoding.NewDecoder())), sampleSize)
-	sample, err := text.Peek(sampleSize)
+	var decoder transform.Transformer = encoding.NewDecoder()
+	if o.Encoding == "utf-8" {
+		decoder = transform.Nop // So that a bad byte can be told from a real U+FFFD.
+	}
+	buffered := bufio.NewReaderSize(transform.NewReader(fromStart(content), unicode.BOMOverride(decoder)), sampleSize)
+	text := newLines(buffered)
+	text.decoded = o.Encoding != "utf-8"
+	sample, err := buffered.Peek(sampleSize)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
-	case bytes.IndexByte(sample, 0) >= 0:
+	case 8*bytes.Count(sample, []byte{0}) > len(sample):
 		return invalid("this is not text in %s: if it is a CSV, TSV or JSON Lines file, set its `encoding`, such as utf-16le", o.Encoding)
 	case o.Format == "" && opensArray.Match(sample):
 		return invalid("this is one JSON list: save it as JSON Lines, with one object on each line")
 	case o.Format == JSONL, o.Format == "" && (extension == ".jsonl" || opensObject.Match(sample)):
-		o.Format, r.read = JSONL, (&objects{lines: newLines(text), reader: r, columns: map[string]int{}}).read
+		o.Format, r.read = JSONL, (&objects{lines: text, reader: r, columns: map[string]int{}}).read
 		return nil
 	}
 	return r.openDelimited(text, sample, extension)
@@ -134,6 +140,8 @@ func beyondASCII(content io.Reader) (sample []byte, err error) {
 type lines struct {
 	scanner *bufio.Scanner
 	number  int
+	// decoded is set if U+FFFD stands for bytes that a decoder could not read.
+	decoded bool
 }
 
 func newLines(text io.Reader) *lines {
@@ -166,9 +174,12 @@ func (l *lines) next() ([]byte, error) {
 }
 
 // garbled is the flaw of text that its encoding could not decode.
-func garbled(text string) string {
-	if strings.Contains(text, "\uFFFD") || !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+func (l *lines) garbled(text string) string {
+	if l.decoded && strings.Contains(text, "\uFFFD") || !utf8.ValidString(text) {
 		return "it has characters that cannot be read: set the right `encoding`"
+	}
+	if strings.Contains(text, "\x00") {
+		return "it has a NUL character, which text cannot hold"
 	}
 	return ""
 }

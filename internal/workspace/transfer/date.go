@@ -53,7 +53,7 @@ var (
 
 func readMoment(text string) (m moment) {
 	const longest = 60
-	if text = strings.TrimSpace(text); len(text) > longest {
+	if text = narrow(text); len(text) > longest {
 		return m
 	}
 	m, rest := readDate(text)

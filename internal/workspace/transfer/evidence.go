@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"strings"
 
 	"atrium/internal/workspace/sheet"
@@ -21,11 +22,34 @@ func (w *witness) note(line int, text string) {
 	}
 }
 
+// tally counts the cells that a type can read, and those that it cannot.
+type tally struct {
+	fits, misses int
+	odd          witness
+}
+
+func (t *tally) count(fits bool, line int, text string) {
+	if fits {
+		t.fits++
+		return
+	}
+	t.misses++
+	t.odd.note(line, text)
+}
+
+// hopeless is when counting on would only waste time.
+func (t *tally) hopeless() bool { return t.misses > 20 }
+
+func (t *tally) nearly() bool { return !t.hopeless() && t.misses > 0 && t.fits > t.misses }
+
 // evidence is what all of a column's cells say of its type and spelling.
 type evidence struct {
 	// used is set by any value, and typed by one that is not damaged.
-	used, typed                    bool
-	notNumber, notDate, notBoolean bool
+	used, typed    bool
+	notBoolean     bool
+	numbers, dates tally
+	// sums are rough, under each mark.
+	sums [2]float64
 
 	currency string
 	// small is set by a whole number too small to need groups.
@@ -51,10 +75,10 @@ func (e *evidence) weigh(line int, cell sheet.Cell, settled table.Type) {
 	}
 	e.typed = true
 	open := settled == ""
-	if open && !e.notNumber || isNumeric(settled) {
+	if open && !e.numbers.hopeless() || isNumeric(settled) {
 		e.weighNumber(line, cell)
 	}
-	if open && !e.notDate || isTemporal(settled) {
+	if open && !e.dates.hopeless() || isTemporal(settled) {
 		e.weighDate(line, text)
 	}
 	e.notBoolean = e.notBoolean || !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false")
@@ -65,13 +89,11 @@ func isTemporal(t table.Type) bool { return t == table.Date || t == table.DateTi
 
 func (e *evidence) weighNumber(line int, cell sheet.Cell) {
 	n := readNumber(cell)
-	if !n.valid() || n.code {
-		e.notNumber = true
-	}
-	if n.currency != "" {
-		// Amounts in several currencies would lose their meaning as numbers.
-		e.notNumber = e.notNumber || e.currency != "" && e.currency != n.currency
-		e.currency = n.currency
+	// Amounts in several currencies would lose their meaning as numbers.
+	e.currency = cmp.Or(e.currency, n.currency)
+	e.numbers.count(n.valid() && !n.code && (n.currency == "" || n.currency == e.currency), line, cell.Text)
+	for mark, size := range n.sizes() {
+		e.sums[mark] += size
 	}
 	fits := func(plain string) bool {
 		digits := strings.TrimPrefix(plain, "-")
@@ -93,8 +115,7 @@ func (e *evidence) weighNumber(line int, cell sheet.Cell) {
 
 func (e *evidence) weighDate(line int, text string) {
 	m := readMoment(text)
-	if !m.valid() {
-		e.notDate = true
+	if e.dates.count(m.valid(), line, text); !m.valid() {
 		return
 	}
 	e.timed = e.timed || m.clock != ""
@@ -116,11 +137,11 @@ func (e *evidence) infer() table.Type {
 		return table.Text
 	case !e.notBoolean:
 		return table.Boolean
-	case !e.notNumber:
+	case e.numbers.misses == 0:
 		return table.Decimal
-	case !e.notDate && e.timed:
+	case e.dates.misses == 0 && e.timed:
 		return table.DateTime
-	case !e.notDate:
+	case e.dates.misses == 0:
 		return table.Date
 	default:
 		return table.Text

@@ -212,7 +212,7 @@ func (s *transfers) land(ctx context.Context, c *action.Call, in Import) (out Im
 			return out, err
 		}
 	}
-	out = Imported{Table: j.table.ID, SetAside: j.setAside}
+	out = Imported{Table: j.table.ID, SetAside: j.setAside, Notes: j.notes()}
 	if out.Counts, _, err = j.load.Land(ctx); err != nil {
 		return out, err
 	}

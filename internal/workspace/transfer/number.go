@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+	"golang.org/x/text/width"
 
 	"atrium/internal/workspace/sheet"
 	"atrium/internal/workspace/table"
@@ -57,7 +58,7 @@ func (n number) under(mark string) string {
 const exactDigits = 15
 
 func readNumber(cell sheet.Cell) (n number) {
-	text := strings.TrimSpace(cell.Text)
+	text := narrow(cell.Text)
 	if digits := strings.TrimPrefix(text, "-"); isDigits(digits) || cell.Kind == sheet.Number {
 		return number{withPoint: text, withComma: text, code: isDigits(digits) && isCode(digits)}
 	}
@@ -80,6 +81,16 @@ func readNumber(cell sheet.Cell) (n number) {
 	return n
 }
 
+// narrow trims text, and turns the full-width digits of East Asian keyboards into plain ones.
+func narrow(text string) string {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return strings.TrimSpace(width.Fold.String(text))
+		}
+	}
+	return strings.TrimSpace(text)
+}
+
 func isCode(digits string) bool {
 	return len(digits) > exactDigits || len(digits) > 1 && digits[0] == '0'
 }
@@ -96,7 +107,7 @@ func isDigits(text string) bool {
 }
 
 var (
-	minuses    = strings.NewReplacer("−", "-", "－", "-", "–", "-")
+	minuses    = strings.NewReplacer("−", "-", "–", "-")
 	currencies = map[string]bool{
 		"元": true, "円": true, "US$": true, "HK$": true, "R$": true, "CN¥": true, "kr": true, "zł": true,
 		"USD": true, "EUR": true, "GBP": true, "CNY": true, "RMB": true, "JPY": true, "CHF": true,
@@ -124,7 +135,7 @@ func unwrap(text string) (body, sign, currency string) {
 	if sign == "" && strings.Contains(text[:first], "(") && strings.Contains(text[last:], ")") {
 		sign, around = "-", strings.Replace(strings.Replace(around, "(", "", 1), ")", "", 1) // As accountants write it.
 	}
-	currency = strings.ReplaceAll(strings.TrimSpace(around), "￥", "¥")
+	currency = strings.TrimSpace(around)
 	symbol, size := utf8.DecodeRuneInString(currency)
 	isSymbol := size == len(currency) && unicode.Is(unicode.Sc, symbol)
 	// USD-12 and USD12 are more likely codes than amounts.

@@ -34,10 +34,12 @@ type plan struct {
 	table  *table.Table
 	habits habits
 
-	settings  sheet.Options
-	sheets    []string
-	columns   []*column
-	rows      int
+	settings sheet.Options
+	sheets   []string
+	columns  []*column
+	rows     int
+	// totalLine is that of a last row that only adds up the others, and is not among rows.
+	totalLine int
 	questions []Question
 }
 
@@ -101,19 +103,25 @@ func (p *plan) fits(reader *sheet.Reader) bool {
 }
 
 func (p *plan) weigh(ctx context.Context, call *action.Call, reader *sheet.Reader) error {
+	var total sheet.Row // It waits to see whether it is the last.
 	for {
 		row, failure := reader.Next()
 		if err := p.addColumns(reader.Header); err != nil || errors.Is(failure, io.EOF) {
+			p.totalLine = total.Line
 			return err
 		}
 		if failure != nil {
 			return failure
 		}
-		if p.rows++; p.rows > table.MaxLoad {
-			return fault.New(fault.TooLarge, "one import may have at most %d rows: split the file", table.MaxLoad)
+		if total.Line > 0 {
+			p.weighRow(total)
 		}
-		if row.Flaw == "" {
+		if total = row; row.Flaw != "" || !p.isTotal(row) {
+			total = sheet.Row{}
 			p.weighRow(row)
+		}
+		if p.rows > table.MaxLoad {
+			return fault.New(fault.TooLarge, "one import may have at most %d rows: split the file", table.MaxLoad)
 		}
 		if p.rows%progressRows == 0 {
 			if err := cmp.Or(ctx.Err(), call.Progress(ctx, int64(p.rows), 0, "Reading the file")); err != nil {
@@ -124,6 +132,9 @@ func (p *plan) weigh(ctx context.Context, call *action.Call, reader *sheet.Reade
 }
 
 func (p *plan) weighRow(row sheet.Row) {
+	if p.rows++; row.Flaw != "" {
+		return
+	}
 	for i, cell := range row.Cells {
 		c := p.columns[i]
 		c.weigh(row.Line, cell, c.Type)
@@ -314,7 +325,7 @@ func (s *transfers) preview(ctx context.Context, c *action.Call, in Request) (ou
 	if err != nil {
 		return out, err
 	}
-	out = Preview{Name: cmp.Or(p.Name, p.stem()), Settings: p.settings, Sheets: p.sheets, RowCount: p.rows, Questions: p.questions}
+	out = Preview{Name: cmp.Or(p.Name, p.stem()), Settings: p.settings, Sheets: p.sheets, RowCount: p.rows, Questions: p.questions, Notes: p.notes()}
 	for _, c := range p.columns {
 		shown := PreviewColumn{Mapping: c.Mapping}
 		undecided := slices.ContainsFunc(p.questions, func(q Question) bool { return q.Header == c.Header })

@@ -44,6 +44,7 @@ type Imported struct {
 	Table string `json:"table"`
 	table.Counts
 	SetAside *SetAside `json:"setAside,omitempty"`
+	Notes    []string  `json:"notes,omitempty" doc:"Decisions that may surprise whoever saved the file."`
 }
 
 // SetAside is the rows that an import left out.
@@ -87,6 +88,7 @@ type Preview struct {
 	RowCount  int             `json:"rowCount"`
 	Columns   []PreviewColumn `json:"columns"`
 	Questions []Question      `json:"questions" doc:"The import is refused while any is open."`
+	Notes     []string        `json:"notes,omitempty" doc:"Decisions that may surprise whoever saved the file."`
 }
 
 // PreviewColumn is one column of the file, and what would become of it.
