@@ -57,7 +57,7 @@ func (f *Files) extract(ctx context.Context, t typed) (text document.Text, err e
 	case t.MediaType == xlsxType:
 		return document.Workbook(content, t.Size)
 	case isText(t.MediaType):
-		return document.Plain(content)
+		return document.Plain(content, t.Charset)
 	case isPicture(t.MediaType):
 		return document.Text{PageCount: 1}, nil
 	default:

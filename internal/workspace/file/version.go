@@ -17,6 +17,8 @@ import (
 type typed struct {
 	blob.Blob
 	MediaType, Extension string
+	// Charset is a text file's encoding: as stated or, once it has been read, as detected.
+	Charset string
 }
 
 // version is a file as it was at one time. Its content never changes.
@@ -27,9 +29,9 @@ type version struct {
 	AskerID, AgentID string
 	CreatedAt        store.Time
 
-	TextState         textState
-	TextNote, Charset string
-	Pages             int
+	TextState textState
+	TextNote  string
+	Pages     int
 
 	title string
 }

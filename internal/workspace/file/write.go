@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 
+	"golang.org/x/net/html/charset"
+
 	"atrium/internal/blob"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
@@ -13,6 +15,7 @@ import (
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/store"
 	"atrium/internal/kernel/task"
+	"atrium/internal/workspace/comment"
 	"atrium/internal/workspace/tree"
 )
 
@@ -27,8 +30,9 @@ const updated = "file.updated"
 
 // Incoming is the content that a write brings.
 type Incoming struct {
-	Upload string  `json:"upload,omitempty" maxLength:"200" doc:"The id of an upload. Give this or text."`
-	Text   *string `json:"text,omitempty" doc:"The whole content, for a text file such as a CSV. Give this or upload."`
+	Upload   string  `json:"upload,omitempty" maxLength:"200" doc:"The id of an upload. Give this or text."`
+	Text     *string `json:"text,omitempty" doc:"The whole content, for a text file such as a CSV. Give this or upload."`
+	Encoding string  `json:"encoding,omitempty" maxLength:"40" doc:"That of an uploaded text file, such as utf-8 or gbk. The default is a guess."`
 
 	staged typed
 }
@@ -37,10 +41,14 @@ type Incoming struct {
 // ending of its name helps to tell its kind: ending is that of the name asked for.
 func (f *Files) stage(ctx context.Context, c *action.Call, in *Incoming, ending string) (name string, err error) {
 	var p parcel
+	_, encoding := charset.Lookup(in.Encoding)
 	switch {
 	case (in.Upload == "") == (in.Text == nil):
 		err = fault.New(fault.InvalidInput, "give either upload or text")
+	case in.Encoding != "" && encoding == "":
+		err = fault.New(fault.InvalidInput, "encoding: %q is not one such as utf-8, gbk or windows-1252", in.Encoding)
 	case in.Text != nil:
+		encoding = "utf-8"
 		p.Blob, err = f.stageText(ctx, c, *in.Text)
 	default:
 		p, err = f.parcel(ctx, c, in.Upload)
@@ -55,6 +63,9 @@ func (f *Files) stage(ctx context.Context, c *action.Call, in *Incoming, ending 
 	defer content.Close()
 	in.staged = typed{Blob: p.Blob, Extension: cmp.Or(ending, extensionOf(p.Name))}
 	in.staged.MediaType, err = detect(content, in.staged.Extension)
+	if isText(in.staged.MediaType) {
+		in.staged.Charset = encoding
+	}
 	return p.Name, err
 }
 
@@ -143,7 +154,7 @@ func (f *Files) supersede(ctx context.Context, c *action.Call, id string, base i
 	if err != nil {
 		return info{}, err
 	}
-	if present.SHA256 == content.SHA256 {
+	if present.SHA256 == content.SHA256 && (content.Charset == "" || content.Charset == present.Charset) {
 		return f.get(ctx, c, Which{ID: id})
 	}
 	if base != 0 && base != present.Version {
@@ -170,7 +181,7 @@ func (f *Files) hold(ctx context.Context, id string) (version, error) {
 func (f *Files) addVersion(ctx context.Context, c *action.Call, id string, number int, content typed) error {
 	err := f.DB.Insert(ctx, "file_versions", store.Row{
 		"file_id": id, "version": number, "sha256": content.SHA256, "size": content.Size,
-		"media_type": content.MediaType, "extension": content.Extension, "text_state": textPending,
+		"media_type": content.MediaType, "extension": content.Extension, "charset": content.Charset, "text_state": textPending,
 		"asker_id": c.Asker.ID, "agent_id": c.AgentID(), "created_at": store.Now(),
 	})
 	if err != nil {
@@ -204,6 +215,11 @@ func (f *Files) holdUnchanged(ctx context.Context, c *action.Call, id string, ma
 func (f *Files) revertCreation(ctx context.Context, c *action.Call, id string, made change) error {
 	if _, err := f.holdUnchanged(ctx, c, id, made); err != nil {
 		return err
+	}
+	if discussed, err := comment.Any(ctx, f.DB, id); err != nil {
+		return err
+	} else if discussed {
+		return fault.New(fault.Conflict, "it has been commented on since")
 	}
 	return f.TakeBack(ctx, c, id)
 }
