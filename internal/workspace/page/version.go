@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
@@ -48,12 +48,12 @@ func deltaFor(over page, next string) (d delta) {
 			d.Suffix++
 		}
 	}
-	d.Middle = s2.EncodeBetter(nil, []byte(next[d.Prefix:len(next)-d.Suffix]))
+	d.Middle = snappy.Encode(nil, []byte(next[d.Prefix:len(next)-d.Suffix]))
 	return d
 }
 
 func (d delta) apply(text []byte) ([]byte, error) {
-	middle, err := s2.Decode(nil, d.Middle)
+	middle, err := snappy.Decode(nil, d.Middle)
 	if err != nil {
 		return nil, err
 	}

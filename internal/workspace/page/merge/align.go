@@ -207,14 +207,14 @@ func (a *alignment) pairAlike(olds, news []int, floor float64) {
 		return
 	}
 	best := grid(len(olds)+1, len(news)+1)
-	for x := len(olds) - 1; x >= 0; x-- {
-		for y := len(news) - 1; y >= 0; y-- {
+	for x, i := range slices.Backward(olds) {
+		for y, j := range slices.Backward(news) {
 			best[x][y] = max(best[x+1][y], best[x][y+1])
 			if scores[x][y] < floor {
 				continue
 			}
 			worth := 0.01 + scores[x][y]
-			if a.old[olds[x]].kind == a.new[news[y]].kind {
+			if a.old[i].kind == a.new[j].kind {
 				worth += 0.1
 			}
 			best[x][y] = max(best[x][y], worth+best[x+1][y+1])
