@@ -1,0 +1,282 @@
+import type { Page } from "@playwright/test";
+import { act, expectAccessible } from "./support/steps";
+import {
+  cell,
+  createOrders,
+  expectColumn,
+  expectRow,
+  pasteInto,
+  saved,
+  share,
+  stored,
+  typeInto,
+} from "./support/tables";
+import { expect, test } from "./support/test";
+
+test.use({ timezoneId: "America/Los_Angeles" });
+
+async function fromColumnMenu(page: Page, column: string, item: string) {
+  await page.getByRole("columnheader", { name: column, exact: true }).click();
+  await page.getByRole("menuitem", { name: item }).click();
+}
+
+test("two people edit one table at once, and neither overwrites the other unasked", async ({
+  admin: ada,
+  visitor: bo,
+}) => {
+  const { table, space } = await createOrders(ada);
+  const colleague = await share(ada, bo, space);
+  for (const page of [ada, bo]) await page.goto(`/tables/${table}`);
+
+  await test.step("each sees the other's edit, and an open editor is left alone", async () => {
+    await fromColumnMenu(bo, "Order", "Sort ascending");
+    await cell(bo, 2, "Note").click();
+    await bo.keyboard.type("half ty");
+    await typeInto(cell(ada, 1, "Note"), "from Ada");
+    await expect(cell(bo, 1, "Note")).toHaveText("from Ada");
+    // This one pushes the row that Bo is editing down by a line.
+    await act(ada, "table.upsert", { table, rows: [{ Order: "00001" }] });
+    await expect(cell(bo, 1, "Order")).toHaveText("00001");
+    await bo.keyboard.type("ped\n");
+    await expectColumn(ada, "Note", ["from Ada", "half typed", "", ""]);
+    await bo.getByRole("button", { name: "Reset" }).click();
+    await expectColumn(bo, "Note", ["from Ada", "half typed", "", ""]);
+  });
+
+  for (const [choice, theirs, mine, result] of [
+    ["Keep theirs", "1.10", "2.20", "1.10"],
+    ["Use mine", "3.30", "4.40", "4.40"],
+  ] as const) {
+    await test.step(`the same cell: ${choice}`, async () => {
+      await cell(bo, 1, "Amount").click();
+      await bo.keyboard.type(mine);
+      await typeInto(cell(ada, 1, "Amount"), theirs);
+      await expect(cell(bo, 1, "Amount")).toHaveText(theirs);
+      await bo.keyboard.press("Enter");
+
+      const prompt = bo.getByRole("dialog", { name: "Someone else changed this cell" });
+      await expect(prompt.getByRole("cell")).toHaveText([/Amount/, theirs, mine]);
+      await prompt.getByRole("button", { name: choice }).click();
+      await saved(bo);
+      for (const page of [ada, bo]) await expect(cell(page, 1, "Amount")).toHaveText(result);
+    });
+  }
+
+  await test.step("undo keeps what the other has changed since", async () => {
+    await ada.getByRole("button", { name: "Undo" }).click();
+    await expect(ada.getByText("What has been changed since was kept")).toBeVisible();
+    await expect(cell(ada, 1, "Amount")).toHaveText("4.40");
+  });
+
+  await test.step("the row's history names both", async () => {
+    await cell(ada, 1, "Order").click();
+    await ada.keyboard.press("Space");
+    const history = ada.getByRole("region", { name: "History" }).getByRole("listitem");
+    await expect(history.first()).toHaveText(/Bo Chen edited.*Amount3.304.40/);
+    await expect(history.last()).toHaveText(/Ada Lin added the row/);
+    await expectAccessible(ada);
+  });
+
+  await test.step("a viewer can only look", async () => {
+    await act(ada, "access.grant", { resource: space, principal: colleague, role: "viewer" });
+    await expect(bo.getByText("Read only")).toBeVisible();
+    await cell(bo, 1, "Note").click();
+    await bo.keyboard.press("x");
+    await expect(bo.getByRole("textbox")).toHaveCount(0);
+    await expect(bo.getByRole("button", { name: /Add row|Add column/ })).toHaveCount(0);
+  });
+});
+
+test("a paste is one exact change, which undo and redo move as a whole", async ({ admin }) => {
+  const { table } = await createOrders(admin);
+  await admin.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await admin.goto(`/tables/${table}`);
+  const before = ["00731", "BOX-12", "C-3"];
+  const after = [...before, "4201930000000000001"];
+  const last = [
+    "4201930000000000001",
+    "9007199254740993",
+    "0.10",
+    "Shipped",
+    'two\nlines\tand "quotes"',
+  ];
+
+  await test.step("paste past the last row", async () => {
+    await expectRow(admin, 1, ["00731", "1234567890123456789", "0.10"]);
+    await pasteInto(
+      cell(admin, 3, "Order"),
+      'C-3\t7\t1,280.50\tNew\t\r\n4201930000000000001\t9007199254740993\t0.10\tShipped\t"two\nlines\tand ""quotes"""\r\n',
+    );
+    await expectRow(admin, 4, last);
+    await expectRow(admin, 3, ["C-3", "7", "1280.50"]);
+    expect(await stored(admin, table)).toContain('"Units":9007199254740993');
+    await expect(admin.getByRole("grid").getByText("Sum 1280.90")).toBeVisible();
+    await expectAccessible(admin);
+  });
+
+  await test.step("undo and redo", async () => {
+    await admin.keyboard.press("ControlOrMeta+z");
+    await expectColumn(admin, "Order", before);
+    await expectRow(admin, 3, ["C-3", "", ""]);
+    await admin.keyboard.press("ControlOrMeta+Shift+z");
+    await expectRow(admin, 4, last);
+  });
+
+  await test.step("one bad cell stops it all", async () => {
+    await pasteInto(cell(admin, 1, "Amount"), "5\n47,5");
+    await expect(admin.getByText('"47,5" is not a number')).toBeVisible();
+    await expectColumn(admin, "Amount", ["0.10", "0.20", "1280.50", "0.10"]);
+  });
+
+  await test.step("copy and clear a range", async () => {
+    await cell(admin, 1, "Units").click();
+    for (const key of ["Shift+ArrowDown", "Shift+ArrowRight", "ControlOrMeta+c", "Delete"])
+      await admin.keyboard.press(key);
+    await expectColumn(admin, "Amount", ["", "", "1280.50", "0.10"]);
+    expect(await admin.evaluate(() => navigator.clipboard.readText())).toBe(
+      "1234567890123456789\t0.10\n2\t0.20",
+    );
+  });
+
+  await test.step("a key that exists is refused, and deleted rows come back", async () => {
+    await admin.getByRole("button", { name: "Add row" }).click();
+    await admin.keyboard.type("BOX-12\n");
+    await expect(admin.getByText("A row with this key already exists")).toBeVisible();
+    await admin.getByRole("textbox", { name: "Order" }).fill("E-5");
+    await admin.keyboard.press("Enter");
+    await expect(cell(admin, 5, "Order")).toBeFocused();
+    await cell(admin, 4, "Order").click({ modifiers: ["Shift"] });
+    await admin.getByRole("button", { name: "Delete 2 rows" }).click();
+    await expectColumn(admin, "Order", before);
+    await admin
+      .getByRole("listitem")
+      .filter({ hasText: "2 rows deleted" })
+      .getByRole("button")
+      .click();
+    await expectColumn(admin, "Order", [...after, "E-5"]);
+  });
+});
+
+test("every type of cell is edited from the keyboard, by name, in the table's zone", async ({
+  admin,
+}) => {
+  const { table: orders, space: parent } = await createOrders(admin);
+  await act(admin, "file.create", { parent, name: "quote.txt", text: "12 boxes" });
+  const { id: table } = await act(admin, "table.create", {
+    parent,
+    name: "Calls",
+    timeZone: "Asia/Shanghai",
+    columns: [
+      { name: "Day", type: "date" },
+      { name: "At", type: "datetime" },
+      { name: "Done", type: "boolean" },
+      { name: "Tags", type: "multiselect" },
+      { name: "Owner", type: "person" },
+      { name: "Order", type: "link", table: orders },
+      { name: "Quote", type: "file" },
+      { name: "Count", type: "integer" },
+      { name: "Twice", type: "formula", formula: "{Count} * 2" },
+    ],
+  });
+  await admin.setViewportSize({ width: 2000, height: 700 });
+  await admin.goto(`/tables/${table}`);
+  await admin.getByRole("button", { name: "Add row" }).click();
+  await expect(admin.getByText("1 row", { exact: true })).toBeVisible();
+  await expect(cell(admin, 1, 1)).toBeFocused();
+
+  const { keyboard } = admin;
+  async function enter(text: string, end = "Tab") {
+    await keyboard.type(text);
+    await keyboard.press(end);
+  }
+  await enter("2026/3/1");
+  await enter("2026-03-01 7:30");
+  await enter(" ");
+  await enter("red\nblue\n");
+  for (const [typed, name] of [
+    ["ada", "Ada Lin"],
+    ["box", "BOX-12"],
+    ["quo", "quote.txt"],
+  ] as const) {
+    await keyboard.type(typed);
+    await expect(admin.getByRole("option", { selected: true })).toHaveText(name);
+    await enter("\n");
+  }
+  await enter("2x", "Enter");
+  await expect(admin.getByRole("alert")).toHaveText("Type it like 1280.");
+  await keyboard.press("Backspace");
+  await enter("1");
+
+  await expectRow(admin, 1, [
+    "2026-03-01",
+    "2026-03-01 07:30",
+    "",
+    "bluered",
+    "Ada Lin",
+    "BOX-12",
+    "quote.txt",
+    "21",
+    "42",
+  ]);
+  const row = await stored(admin, table);
+  for (const value of ['"Day":"2026-03-01"', '"At":"2026-02-28T23:30:00Z"', '"Done":true'])
+    expect(row).toContain(value);
+});
+
+test("a new table's columns are added, renamed, retyped and removed, with nothing lost", async ({
+  admin,
+}) => {
+  const space = await act(admin, "space.create", { name: "Shop" });
+  await admin.goto(`/spaces/${space.id}`);
+  await admin.getByRole("main").getByRole("button", { name: "New", exact: true }).click();
+  await admin.getByRole("menuitem", { name: "Table", exact: true }).click();
+  await admin.getByRole("textbox", { name: "Name", exact: true }).fill("Prices");
+  await admin.keyboard.press("Enter");
+  await expect(admin.getByRole("grid", { name: "Prices" })).toBeVisible();
+  const table = admin.url().split("/").at(-1);
+  expect((await act(admin, "table.get", { id: table })).timeZone).toBe("America/Los_Angeles");
+  await act(admin, "table.upsert", { table, rows: [{ Notes: "12.50" }, { Notes: "待定" }] });
+
+  await fromColumnMenu(admin, "Notes", "Edit column");
+  await admin.getByRole("textbox", { name: "Name" }).fill("Price");
+  await admin.getByLabel("Description").fill("In yuan, with tax");
+  await admin.keyboard.press("Enter");
+  await expect(
+    admin.getByRole("button", { name: "Price", exact: true }),
+  ).toHaveAccessibleDescription("In yuan, with tax");
+
+  await fromColumnMenu(admin, "Price", "Change type");
+  await admin.getByLabel("Type").selectOption("Decimal");
+  await expect(admin.getByRole("group", { name: "1 value will not fit" })).toContainText("待定");
+  await expectAccessible(admin);
+  await admin.getByRole("button", { name: "Change", exact: true }).click();
+  await expectRow(admin, 2, ["", "", "", "待定"]);
+
+  await admin.getByRole("button", { name: "Add column" }).click();
+  await admin.getByRole("textbox", { name: "Name" }).fill("Dozen");
+  await admin.getByLabel("Type").selectOption("Formula");
+  await admin.getByRole("textbox", { name: "Formula" }).fill("{Price} * 12");
+  await admin.getByRole("dialog").getByRole("button", { name: "Add column" }).click();
+  await expectRow(admin, 1, ["", "", "12.50", "", "150.00"]);
+
+  await fromColumnMenu(admin, "Price (original)", "Remove column");
+  await expect(admin.getByText("待定")).toBeHidden();
+  await admin.getByRole("listitem").filter({ hasText: "removed" }).getByRole("button").click();
+  await expect(admin.getByText("待定")).toBeVisible();
+});
+
+test("a long table loads only the rows that are looked at", async ({ admin }) => {
+  const { table } = await createOrders(admin);
+  await act(admin, "table.upsert", {
+    table,
+    rows: Array.from({ length: 19_997 }, (_, n) => ({ Order: `N-${n + 4}` })),
+  });
+  let requests = 0;
+  admin.on("request", (request) => (requests += Number(request.url().endsWith("/table.query"))));
+  await admin.goto(`/tables/${table}`);
+  await cell(admin, 1, "Order").click();
+  await admin.keyboard.press("ControlOrMeta+ArrowDown");
+  await expect(cell(admin, 20_000, "Order")).toHaveText("N-20000");
+  await expect(cell(admin, 20_000, "Order")).toBeInViewport();
+  expect(requests).toBeLessThan(12);
+});

@@ -1,0 +1,79 @@
+import { Download, Ellipsis, Settings2, Upload } from "lucide-react";
+import { toast } from "sonner";
+import type { Input } from "@/api/actions";
+import { IconButton } from "@/ui/Button";
+import { Menu, MenuItem, MenuSeparator } from "@/ui/Menu";
+import { SettingsDialog } from "./columns/SettingsDialog";
+import { useTable } from "./context";
+import { ImportDialog } from "./ImportDialog";
+import { useMessages } from "./messages";
+import { completeFilters } from "./queries";
+import { localAddress, runTask } from "./transfer/runTask";
+import type { Look } from "./views/useView";
+
+type Format = NonNullable<Input<"table.export">["format"]>;
+
+const formats: Record<Format, string> = {
+  csv: "CSV",
+  tsv: "TSV",
+  xlsx: "Excel",
+  jsonl: "JSON Lines",
+  parquet: "Parquet",
+};
+
+/** Export, import and the table's settings. */
+export function TableMenu({ look }: { look: Look }) {
+  const t = useMessages();
+  const { table, canEdit, editing, show, close } = useTable();
+  const filtered = completeFilters(look.view).length > 0;
+
+  async function download(format: Format) {
+    const { data } = await runTask("table.export", { ...look.selection, format });
+    Object.assign(document.createElement("a"), {
+      href: localAddress(data.url),
+      download: data.name,
+    }).click();
+    return data.name;
+  }
+
+  return (
+    <>
+      <Menu trigger={<IconButton icon={Download} label={t.export} />}>
+        <p className="px-2 py-1 text-xs text-muted">{filtered ? t.exportFiltered : t.exportAll}</p>
+        {Object.entries(formats).map(([format, name]) => (
+          <MenuItem
+            key={format}
+            icon={Download}
+            onSelect={() =>
+              toast.promise(download(format as Format), {
+                loading: t.exporting,
+                success: t.exported,
+                error: (error: Error) => error.message,
+              })
+            }
+          >
+            {name}
+          </MenuItem>
+        ))}
+      </Menu>
+      {canEdit && (
+        <Menu trigger={<IconButton icon={Ellipsis} label={t.more} />}>
+          <MenuItem
+            icon={Upload}
+            onSelect={() =>
+              show(
+                <ImportDialog open table={table.id} writer={editing.writer} onOpenChange={close} />,
+              )
+            }
+          >
+            {t.importRows}
+          </MenuItem>
+          <MenuSeparator />
+          <MenuItem icon={Settings2} onSelect={() => show(<SettingsDialog />)}>
+            {t.settings}
+          </MenuItem>
+        </Menu>
+      )}
+    </>
+  );
+}
