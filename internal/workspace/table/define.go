@@ -166,9 +166,14 @@ func (s *Tables) create(ctx context.Context, c *action.Call, d Definition) (*Tab
 		return nil, err
 	}
 	// Only this spelling makes the id SQLite's own row number.
-	fields := []string{"id INTEGER PRIMARY KEY", "key " + s.sqlType(false) + " UNIQUE", "edits TEXT"}
+	fields := []string{"id INTEGER PRIMARY KEY", "key TEXT", "edits TEXT"}
+	clustered := " WITHOUT ROWID"
 	if s.DB.IsPostgres() {
-		fields[0] = "id BIGINT PRIMARY KEY"
+		fields[0], clustered = "id BIGINT PRIMARY KEY", ""
+	}
+	keys := fmt.Sprintf("CREATE TABLE %s (key %s PRIMARY KEY, row_id BIGINT NOT NULL)%s", keysName(t.ID), s.sqlType(false), clustered)
+	if err := s.DB.Exec(ctx, keys); err != nil {
+		return nil, err
 	}
 	for _, column := range t.Columns {
 		fields = append(fields, s.declarations(column)...)

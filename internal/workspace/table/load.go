@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
@@ -35,6 +36,7 @@ type Load struct {
 	buffer    []Patch
 	ids       span // Zero until something is staged.
 	next      int64
+	unkeyed   []keyed // Staged rows whose keys are still to be added.
 	added     int
 	postponed int
 	unchanged int
@@ -42,8 +44,8 @@ type Load struct {
 	options map[int][]string
 }
 
-// Load starts a batch. Add its rows in the action's Prepare, and land it in its
-// Run. If the action fails, what was staged is cleared away.
+// Load starts a batch. Add its rows and seal it in the action's Prepare, and land
+// it in its Run. If the action fails, what was staged is cleared away.
 func (s *Tables) Load(c *action.Call, t *Table) *Load {
 	l := &Load{tables: s, call: c, table: t}
 	c.Defer(func(ctx context.Context) {
@@ -144,10 +146,12 @@ func (l *Load) resume(ctx context.Context) (*write, error) {
 	return l.tables.begin(l.call, t)
 }
 
-func (l *Load) stageChunk(ctx context.Context, w *write, batch []Patch) error {
-	existing, err := w.claim(ctx, keysOf(batch))
-	if err != nil {
-		return err
+func (l *Load) stageChunk(ctx context.Context, w *write, batch []Patch) (err error) {
+	var existing map[Value]Row
+	if w.table.writes > 0 {
+		if existing, err = w.claim(ctx, keysOf(batch)); err != nil {
+			return err
+		}
 	}
 	var (
 		fresh   []Row
@@ -166,11 +170,85 @@ func (l *Load) stageChunk(ctx context.Context, w *write, batch []Patch) error {
 			l.unchanged++
 		}
 	}
-	if err := w.insertRows(ctx, w.table, fresh); err != nil {
+	if err := w.appendRows(ctx, w.table, fresh); err != nil {
 		return err
 	}
+	l.unkeyed = append(l.unkeyed, keysOfRows(fresh...)...)
 	l.postponed += len(updates)
 	return w.postpone(ctx, l.ids, updates)
+}
+
+// Seal ends the staging, after the last row has been added. What it leaves
+// undone, Land would have to do in its one transaction.
+func (l *Load) Seal(ctx context.Context) error {
+	slices.SortFunc(l.unkeyed, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
+	for keys := range slices.Chunk(l.unkeyed, 10*stageSize) {
+		err := l.tables.DB.Write(ctx, func(ctx context.Context) error {
+			w, err := l.resume(ctx)
+			if err != nil {
+				return err
+			}
+			if err := l.register(ctx, w, keys); err != nil {
+				return err
+			}
+			return w.DB.Exec(ctx, "UPDATE tables SET staged_at = ? WHERE id = ?", store.Now(), w.table.ID)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	l.unkeyed = nil
+	return nil
+}
+
+// register adds staged rows' keys. A row whose key has been taken since becomes
+// a change to the row that has it.
+func (l *Load) register(ctx context.Context, w *write, keys []keyed) error {
+	t := w.table
+	if t.writes == l.table.writes && len(t.loads) == 1 {
+		return w.addKeys(ctx, t.ID, keys) // Nobody else has added any.
+	}
+	for batch := range slices.Chunk(keys, chunk) {
+		wanted := make([]Value, len(batch))
+		for i, k := range batch {
+			wanted[i] = k.key
+		}
+		taken, err := w.claim(ctx, wanted)
+		if err != nil {
+			return err
+		}
+		var (
+			free []keyed
+			late []int64
+		)
+		for _, k := range batch {
+			if _, found := taken[k.key]; found {
+				late = append(late, k.row)
+			} else {
+				free = append(free, k)
+			}
+		}
+		if err := w.addKeys(ctx, t.ID, free); err != nil {
+			return err
+		}
+		if err := l.giveWay(ctx, w, late); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Load) giveWay(ctx context.Context, w *write, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	rows, err := w.rows(ctx, w.table, store.Expr("id IN (?)", store.List(ids)))
+	for _, r := range rows {
+		if err := w.displace(ctx, w.table.loads[slices.IndexFunc(w.table.loads, l.owns)], r); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 // postpone keeps patches until their load lands.
@@ -200,75 +278,4 @@ func (w *write) displace(ctx context.Context, load pending, r Row) error {
 		return err
 	}
 	return w.postpone(ctx, load.span, []Patch{patch})
-}
-
-// Land makes the whole batch visible, in the action's transaction. For a batch
-// that was small enough not to be staged, it also gives the rows' ids.
-func (l *Load) Land(ctx context.Context) (Counts, []int64, error) {
-	w, err := l.resume(ctx)
-	if err != nil {
-		return Counts{}, nil, err
-	}
-	w.Unchanged = l.unchanged
-	if l.ids.First != 0 {
-		if err := l.reveal(ctx, w); err != nil {
-			return Counts{}, nil, err
-		}
-	}
-	ids, err := w.upsert(ctx, l.buffer)
-	if err != nil {
-		return Counts{}, nil, err
-	}
-	if len(ids) != l.added || l.unchanged > 0 {
-		ids = nil
-	}
-	return w.Counts, ids, w.finish(ctx)
-}
-
-func (l *Load) reveal(ctx context.Context, w *write) error {
-	t := w.table
-	t.loads = slices.DeleteFunc(t.loads, l.owns)
-	if t.nextRow == l.ids.Last+1 {
-		t.nextRow = l.next // Nobody has needed an id since, so the spare ones go back.
-	}
-	for i, c := range l.options {
-		if err := t.Columns[i].addOptions(c); err != nil {
-			return err
-		}
-	}
-	displaced, err := l.applyPostponed(ctx, w)
-	if err != nil {
-		return err
-	}
-	if count := int(l.next-l.ids.First) - displaced; count > 0 {
-		w.noteInserted(span{l.ids.First, l.next - 1}, count)
-	}
-	return w.save(ctx, t)
-}
-
-// applyPostponed reports how many of the patches had been staged as new rows.
-func (l *Load) applyPostponed(ctx context.Context, w *write) (displaced int, err error) {
-	for displaced = -l.postponed; ; {
-		waiting, err := store.All[struct {
-			Key   string
-			Cells store.JSON[map[int]stored]
-		}](ctx, w.DB, `DELETE FROM table_staging WHERE table_id = ? AND load_id = ? AND key IN (
-			SELECT key FROM table_staging WHERE table_id = ? AND load_id = ? ORDER BY key LIMIT ?) RETURNING key, cells`,
-			w.table.ID, l.ids.First, w.table.ID, l.ids.First, chunk)
-		if err != nil || len(waiting) == 0 {
-			return displaced, err
-		}
-		patches := make([]Patch, len(waiting))
-		for n, p := range waiting {
-			patches[n] = w.table.emptyPatch()
-			patches[n].key = p.Key
-			for i, cell := range p.Cells.V {
-				patches[n].cells[i] = cell.Value
-			}
-		}
-		if _, err := w.upsert(ctx, patches); err != nil {
-			return 0, err
-		}
-		displaced += len(patches)
-	}
 }

@@ -34,12 +34,14 @@ func (s *sheet) pausing(meanwhile func(), input in) action.Result {
 			defer meanwhile()
 			return s.tables.readRows(ctx, c, input)
 		},
-		Run: func(ctx context.Context, _ *action.Call, input upsert) (Counts, error) {
-			counts, _, err := input.load.Land(ctx)
-			return counts, err
-		},
+		Run: land,
 	}))
 	return s.as(s.ann, "pausing", input)
+}
+
+func land(ctx context.Context, _ *action.Call, input upsert) (Counts, error) {
+	counts, _, err := input.load.Land(ctx)
+	return counts, err
 }
 
 func (s *sheet) physicalRows() int {
@@ -71,6 +73,33 @@ func TestALoadIsUnseenUntilItLandsAndOthersKeepWriting(t *testing.T) {
 	assert.Equal(t, `[-1,0,2,7]`, s.column("N", sorted("N", false)))
 }
 
+func TestAKeyThatIsTakenBeforeALoadIsSealedIsNotDuplicated(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "N integer*", "State text", "Note text")
+	s.Actions.Register(action.Define(action.Spec[upsert, Counts]{
+		ID: "table.unsealed", Name: "Unsealed", Description: "Loads, while others write.", Effect: action.Write, Level: action.Raw, Who: action.Anyone,
+		Prepare: func(ctx context.Context, c *action.Call, input *upsert) error {
+			table, err := s.tables.Open(ctx, s.id)
+			require.NoError(t, err)
+			parser := s.tables.Parser(c, table)
+			input.load = s.tables.Load(c, table)
+			for n := range large {
+				patch, err := parser.patchOf(ctx, map[string]json.RawMessage{"N": fmt.Append(nil, n), "State": []byte(`"loaded"`)})
+				require.NoError(t, err)
+				_, err = parser.Finish(&patch, n)
+				require.NoError(t, err)
+				require.NoError(t, input.load.Add(ctx, patch))
+			}
+			s.upsert(`[{"N": 7, "Note": "same key"}]`)
+			return input.load.Seal(ctx)
+		},
+		Run: land,
+	}))
+	assert.EqualValues(t, large-1, s.do("unsealed", rows("[]")).Get("inserted").Int())
+	assert.Equal(t, `[["loaded","same key"]]`, s.do("query", where("N", "eq", 7)).Get("items.#.[values.State,values.Note]").Raw)
+	assert.Equal(t, "0 0 1", s.upsert(`[{"N": 8, "State": "loaded"}]`))
+}
+
 func TestALoadThatFailsLeavesNothing(t *testing.T) {
 	t.Parallel()
 	s := newSheet(t, "N integer*", "State text")
@@ -81,6 +110,7 @@ func TestALoadThatFailsLeavesNothing(t *testing.T) {
 	reshaped := s.pausing(func() { s.do("column.add", in{"column": in{"name": "New", "type": "text"}}) }, many(0, `{"N": -1}`))
 	assert.Equal(t, fault.Conflict, reshaped.Error.Code)
 	assert.Equal(t, 1, s.physicalRows())
+	assert.Equal(t, "1 0 0", s.upsert(`[{"N": 5}]`), "its keys are free again")
 }
 
 func TestWhatACrashLeftIsClearedByTheNextLoad(t *testing.T) {

@@ -79,7 +79,7 @@ func (p *Parser) linked(ctx context.Context, table, text string) (Value, error) 
 	} else if len(target.Key) == 1 {
 		key := target.label()
 		if v, err := parseKey(key, text, target); err == nil {
-			match = store.Expr("key = ?", joinKey([]string{keyPart(key, v)}))
+			match = withKeys(table, []Value{joinKey([]string{keyPart(key, v)})})
 		}
 	}
 	id, found, err := store.Find[int64](ctx, p.tables.DB, "SELECT id FROM "+sqlName(table)+" WHERE ? AND ?", match, target.visible())

@@ -205,6 +205,9 @@ func (r *reshape) land(ctx context.Context) (Info, error) {
 func (s *Tables) swap(ctx context.Context, c *action.Call, t *Table, next Schema) error {
 	before := t.clone()
 	t.Schema = next
+	for i := range t.loads {
+		t.loads[i].Doomed = true // They were staged for the old schema.
+	}
 	for _, was := range before.Columns {
 		// An open select keeps the options that it has learned meanwhile.
 		if i := t.inSlot(was.Slot); i >= 0 && !t.Columns[i].Fixed {
@@ -259,26 +262,33 @@ func (s *Tables) carryViews(ctx context.Context, c *action.Call, before, t *Tabl
 }
 
 func (s *Tables) rekeyAll(ctx context.Context, t *Table) error {
+	if err := s.DB.Exec(ctx, "DELETE FROM "+keysName(t.ID)); err != nil {
+		return err
+	}
 	if err := s.DB.Exec(ctx, "UPDATE "+sqlName(t.ID)+" SET key = NULL"); err != nil || len(t.Key) == 0 {
 		return err
 	}
 	return s.walk(ctx, t, store.Expr("TRUE"), func(rows []Row) error {
-		for _, r := range rows {
-			key, err := t.keyOf(r.Cells)
-			if err != nil {
-				return within(err, "%s", rowID(r.ID))
-			}
-			other, taken, err := store.Find[int64](ctx, s.DB, "SELECT id FROM "+sqlName(t.ID)+" WHERE key = ?", key)
-			if taken {
-				return fault.New(fault.Conflict, "%s and %s would have the same key", rowID(other), rowID(r.ID))
-			}
-			if err == nil {
-				err = s.DB.Exec(ctx, "UPDATE "+sqlName(t.ID)+" SET key = ? WHERE id = ?", key, r.ID)
-			}
-			if err != nil {
+		for _, old := range rows {
+			if err := s.keyRow(ctx, t, old); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func (s *Tables) keyRow(ctx context.Context, t *Table, old Row) (err error) {
+	r := old
+	if r.key, err = t.keyOf(r.Cells); err != nil {
+		return within(err, "%s", rowID(r.ID))
+	}
+	twins, err := s.rows(ctx, t, withKeys(t.ID, []Value{r.key}))
+	if err != nil {
+		return err
+	}
+	if len(twins) > 0 {
+		return fault.New(fault.Conflict, "%s and %s would have the same key", rowID(twins[0].ID), rowID(r.ID))
+	}
+	return s.updateRow(ctx, t, old, r)
 }

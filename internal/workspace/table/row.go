@@ -2,10 +2,7 @@ package table
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,48 +23,6 @@ type Row struct {
 }
 
 func (r Row) version(c Column) int64 { return r.edits[c.ID] + 1 }
-
-// keyOf is the text under which a row is unique, or nil if the table has no key.
-func (t *Table) keyOf(cells []Value) (Value, error) {
-	if len(t.Key) == 0 {
-		return nil, nil
-	}
-	parts := make([]string, len(t.Key))
-	for n, id := range t.Key {
-		i := slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
-		c := t.Columns[i]
-		if _, missing := cells[i].(absent); !missing && cells[i] != nil {
-			parts[n] = keyPart(c, cells[i])
-		}
-		if parts[n] == "" {
-			return nil, invalid("column %q is part of the key, so it cannot be empty", c.Name)
-		}
-		if err := CheckIntact(parts[n]); err != nil {
-			return nil, within(err, "column %q", c.Name)
-		}
-	}
-	return joinKey(parts), nil
-}
-
-// keyPart ignores the spaces around a text, which nobody can see.
-func keyPart(c Column, v Value) string {
-	if text, ok := c.comparable(v).(string); ok {
-		return strings.TrimSpace(text)
-	}
-	return fmt.Sprint(v)
-}
-
-// joinKey hashes a key that is too long for an index, or that holds the
-// separator and so could be taken for another.
-func joinKey(parts []string) string {
-	const longest, separator = 200, "\x1f"
-	key := strings.Join(parts, separator)
-	if len(key) <= longest && strings.Count(key, separator) == len(parts)-1 {
-		return key
-	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
-	return separator + hex.EncodeToString(sum[:])
-}
 
 // selection is the fields that [Table.row] reads.
 func (t *Table) selection() string {
@@ -134,6 +89,14 @@ func (r Row) storedEdits() any {
 }
 
 func (s *Tables) insertRows(ctx context.Context, t *Table, rows []Row) error {
+	if err := s.addKeys(ctx, t.ID, keysOfRows(rows...)); err != nil {
+		return err
+	}
+	return s.appendRows(ctx, t, rows)
+}
+
+// appendRows stores rows without their keys.
+func (s *Tables) appendRows(ctx context.Context, t *Table, rows []Row) error {
 	fields := []string{"id", "key", "edits"}
 	for _, c := range t.Columns {
 		fields = append(fields, c.fields()...)
@@ -148,13 +111,19 @@ func (s *Tables) insertRows(ctx context.Context, t *Table, rows []Row) error {
 	return s.DB.InsertMany(ctx, sqlName(t.ID), fields, args)
 }
 
-// updateRow stores the cells at some positions.
-func (s *Tables) updateRow(ctx context.Context, t *Table, r Row, positions []int, rekeyed bool) error {
+// updateRow stores what differs between two states of a row.
+func (s *Tables) updateRow(ctx context.Context, t *Table, old, r Row) error {
 	fields, args := []string{"edits"}, []any{r.storedEdits()}
-	if rekeyed {
+	if r.key != old.key {
+		if err := s.dropKeys(ctx, t.ID, old); err != nil {
+			return err
+		}
+		if err := s.addKeys(ctx, t.ID, keysOfRows(r)); err != nil {
+			return err
+		}
 		fields, args = append(fields, "key"), append(args, r.key)
 	}
-	for _, i := range positions {
+	for _, i := range t.differences(old, r.Cells) {
 		fields, args = append(fields, t.Columns[i].fields()...), t.Columns[i].appendFields(args, r.Cells[i])
 	}
 	return s.DB.Exec(ctx, "UPDATE "+sqlName(t.ID)+" SET "+strings.Join(fields, " = ?, ")+" = ? WHERE id = ?", append(args, r.ID)...)

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -66,8 +67,14 @@ func (s *Tables) discardSome(ctx context.Context, table string, ids span) (more 
 	}
 	// Marked first, so that its owner, should it still live, cannot land half of it.
 	t.loads[i].Doomed = true
-	more, err = s.DB.Change(ctx, "DELETE FROM "+sqlName(table)+" WHERE id IN (SELECT id FROM "+sqlName(table)+" WHERE id BETWEEN ? AND ? LIMIT ?)",
-		ids.First, ids.Last, 5*stageSize)
+	remove := func(from, by, row string) {
+		if !more && err == nil {
+			more, err = s.DB.Change(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s IN (SELECT %[2]s FROM %[1]s WHERE %[3]s BETWEEN ? AND ? LIMIT ?)", from, by, row),
+				ids.First, ids.Last, 5*stageSize)
+		}
+	}
+	remove(keysName(table), "key", "row_id")
+	remove(sqlName(table), "id", "id")
 	if err != nil {
 		return false, err
 	}
@@ -91,6 +98,9 @@ func (s *Tables) dropDraft(ctx context.Context, id string) error {
 			return err
 		}
 		if err := s.DB.Exec(ctx, "DELETE FROM table_staging WHERE table_id = ?", id); err != nil {
+			return err
+		}
+		if err := s.DB.Exec(ctx, "DROP TABLE "+keysName(id)); err != nil {
 			return err
 		}
 		return s.DB.Exec(ctx, "DROP TABLE "+sqlName(id))

@@ -40,7 +40,7 @@ func (s *Tables) readRows(ctx context.Context, c *action.Call, in *upsert) error
 			return err
 		}
 	}
-	return nil
+	return in.load.Seal(ctx)
 }
 
 type rowReader struct {

@@ -164,12 +164,18 @@ func (w *write) claim(ctx context.Context, keys []Value) (map[Value]Row, error) 
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	rows, err := w.rows(ctx, w.table, store.Expr("key IN (?)", store.List(keys)))
+	rows, err := w.rows(ctx, w.table, withKeys(w.table.ID, keys))
 	found := make(map[Value]Row, len(rows))
 	for _, r := range rows {
-		if i := slices.IndexFunc(w.table.loads, func(l pending) bool { return l.holds(r.ID) }); i < 0 {
+		i := slices.IndexFunc(w.table.loads, func(l pending) bool { return l.holds(r.ID) })
+		if i < 0 {
 			found[r.key] = r
-		} else if err := w.displace(ctx, w.table.loads[i], r); err != nil {
+			continue
+		}
+		if err := w.dropKeys(ctx, w.table.ID, r); err != nil {
+			return nil, err
+		}
+		if err := w.displace(ctx, w.table.loads[i], r); err != nil {
 			return nil, err
 		}
 	}
@@ -210,7 +216,7 @@ func (w *write) update(ctx context.Context, old Row, cells []Value) (Row, error)
 	if err := w.rekey(ctx, &r, old.key); err != nil {
 		return r, err
 	}
-	if err := w.updateRow(ctx, t, r, t.differences(old, r.Cells), r.key != old.key); err != nil {
+	if err := w.updateRow(ctx, t, old, r); err != nil {
 		return r, err
 	}
 	w.Updated++
@@ -244,6 +250,9 @@ func (w *write) delete(ctx context.Context, rows []Row) error {
 		ids[n] = r.ID
 	}
 	w.deleted += len(rows)
+	if err := w.dropKeys(ctx, w.table.ID, rows...); err != nil {
+		return err
+	}
 	return w.DB.Exec(ctx, "DELETE FROM "+sqlName(w.table.ID)+" WHERE id IN (?)", store.List(ids))
 }
 
