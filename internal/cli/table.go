@@ -64,7 +64,7 @@ func importCommand() *cobra.Command {
 	flags.StringVar(&f.Name, "name", "", "the new table's name (default: the file's)")
 	flags.StringSliceVar(&f.Key, "key", nil, "the columns that together identify a row of the new table")
 	flags.StringVar(&f.TimeZone, "time-zone", "", "the new table's zone, such as Asia/Shanghai (default: UTC)")
-	flags.StringVar(&f.Sheet, "sheet", "", "the workbook's sheet (default: the first with rows)")
+	flags.StringVar(&f.Sheet, "sheet", "", "the workbook's sheet (default: the first that holds a table)")
 	flags.StringVar(&f.Encoding, "encoding", "", "such as utf-8, gbk or windows-1252 (default: detected)")
 	flags.StringVar(&f.Separator, "separator", "", "the character between cells, or tab (default: detected)")
 	flags.IntVar(&f.headerRow, "header-row", 0, "the line that names the columns, or 0 for none (default: detected)")

@@ -7,7 +7,6 @@ package sheet
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"path"
@@ -38,7 +37,7 @@ const (
 // Options say how to read a file. Whatever is left out is detected.
 type Options struct {
 	Format    Format `json:"format,omitempty" enum:"csv,tsv,xlsx,jsonl"`
-	Sheet     string `json:"sheet,omitempty" maxLength:"200" doc:"A workbook's sheet, by name. The default is the first visible one that has rows."`
+	Sheet     string `json:"sheet,omitempty" maxLength:"200" doc:"A workbook's sheet, by name. The default is the first that holds a table."`
 	Encoding  string `json:"encoding,omitempty" maxLength:"40" doc:"Such as utf-8, gbk, utf-16le or windows-1252."`
 	Separator string `json:"separator,omitempty" maxLength:"1" doc:"The character between cells."`
 	HeaderRow *int   `json:"headerRow,omitempty" minimum:"0" maximum:"1000" doc:"The line that names the columns, counting from 1, or 0 if none does."`
@@ -180,10 +179,13 @@ func firstRows(read func() (Row, error)) (rows []Row, err error) {
 
 // fit squares a row with the header.
 func (r *Reader) fit(row *Row) {
+	if row.Flaw != "" {
+		return
+	}
 	if width := extent(*row); width > len(r.Header) {
 		// In a text file, a spare cell usually means that the others have shifted.
 		if r.heading != nil && r.Options.Format != XLSX {
-			row.Flaw = cmp.Or(row.Flaw, "it has more cells than the header: put quotes around a value that holds the separator, or set `separator` or `headerRow`")
+			row.Flaw = "it has more cells than the header: put quotes around a value that holds the separator, or set `separator` or `headerRow`"
 			return
 		}
 		for len(r.Header) < width {

@@ -60,13 +60,14 @@ func TestOneTableHoweverItWasSaved(t *testing.T) {
 func TestAwkwardShapes(t *testing.T) {
 	t.Parallel()
 	for content, want := range map[string][]string{
-		"a,,A\n1,2,3\n":             {"a|Column 2|A 2", "1|2|3"},
-		",a\n0,x\n":                 {"Column 1|a", "0|x"},
-		"1,2\n3,4\n":                {"Column 1|Column 2", "1|2", "3|4"},
-		"a,b\n1\n1,2,3\n1,2\n":      {"a|b", "1", "1|2|3 (flawed)", "1|2"},
-		"Price\n47,5\n12,25\n":      {"Price", "47,5", "12,25"},
-		"a,b\n\"x\r\n\"\"y\"\"\",1": {"a|b", "x\r\n\"y\"|1"},
-		"a,b\n\"Big\" box,5\" nail": {"a|b", `"Big" box|5" nail`},
+		"a,,A\n1,2,3\n":               {"a|Column 2|A 2", "1|2|3"},
+		`{"a": 1` + "\n" + `{"b": 2}`: {"b", `{"a": 1 (flawed)`, "2"},
+		",a\n0,x\n":                   {"Column 1|a", "0|x"},
+		"1,2\n3,4\n":                  {"Column 1|Column 2", "1|2", "3|4"},
+		"a,b\n1\n1,2,3\n1,2\n":        {"a|b", "1", "1|2|3 (flawed)", "1|2"},
+		"Price\n47,5\n12,25\n":        {"Price", "47,5", "12,25"},
+		"a,b\n\"x\r\n\"\"y\"\"\",1":   {"a|b", "x\r\n\"y\"|1"},
+		"a,b\n\"Big\" box,5\" nail":   {"a|b", `"Big" box|5" nail`},
 	} {
 		assert.Equal(t, want, mustRead(t, content, Options{}), content)
 	}
@@ -114,6 +115,7 @@ func TestAWorkbookGivesStoredValues(t *testing.T) {
 	for since04, dates := range map[bool]string{false: "2026-05-31|2026-05-31 18:00:00", true: "2030-06-01|2030-06-01 18:00:00"} {
 		book := excelize.NewFile()
 		require.NoError(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &since04}))
+		require.NoError(t, book.SetCellStr("Sheet1", "A1", "Exported from the shop"))
 		_, err := book.NewSheet("May")
 		require.NoError(t, err)
 		require.NoError(t, book.SetSheetRow("May", "A2", &[]any{"a", "b", "c", "d", "e", "f", "g", "h"}))

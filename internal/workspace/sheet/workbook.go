@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -61,25 +62,43 @@ func (r *Reader) openWorkbook(content *io.SectionReader) error {
 	for _, entry := range book.sheets {
 		r.Sheets = append(r.Sheets, entry.Name)
 	}
-	wanted := r.Options.Sheet
-	for _, entry := range book.sheets {
-		if wanted == "" && (entry.State == "" || entry.State == "visible") || strings.EqualFold(entry.Name, wanted) {
-			sheet, err := book.worksheet(entry)
-			if err != nil {
-				return broken(err)
-			}
-			if _, err := skipEmpty(sheet.read); errors.Is(err, io.EOF) && wanted == "" {
-				continue
-			}
-			sheet, err = book.worksheet(entry)
-			r.Options.Format, r.Options.Sheet, r.read = XLSX, entry.Name, sheet.read
+	at := slices.IndexFunc(r.Sheets, func(name string) bool { return strings.EqualFold(name, r.Options.Sheet) })
+	if r.Options.Sheet == "" {
+		if at, err = book.mainSheet(); err != nil {
 			return broken(err)
 		}
+	} else if at < 0 {
+		return invalid("there is no `sheet` %q; the sheets are %.500s", r.Options.Sheet, fmt.Sprintf("%q", r.Sheets))
 	}
-	if wanted == "" {
-		return invalid("the workbook has no rows")
+	sheet, err := book.worksheet(book.sheets[at])
+	r.Options.Format, r.Options.Sheet, r.read = XLSX, r.Sheets[at], sheet.read
+	return broken(err)
+}
+
+// mainSheet finds the first visible sheet that is more than a cover with a few
+// lines of text or, failing that, the first with anything on it.
+func (b *workbook) mainSheet() (int, error) {
+	const coverLines = 3
+	var covers []int
+	for i, entry := range b.sheets {
+		if entry.State != "" && entry.State != "visible" {
+			continue
+		}
+		sheet, err := b.worksheet(entry)
+		if err != nil {
+			return 0, err
+		}
+		switch rows, err := firstRows(sheet.read); {
+		case err != nil, len(rows) > coverLines, slices.ContainsFunc(rows, func(row Row) bool { return filled(row) > 1 }):
+			return i, err
+		case len(rows) > 0:
+			covers = append(covers, i)
+		}
 	}
-	return invalid("there is no `sheet` %q; the sheets are %.500q", wanted, r.Sheets)
+	if len(covers) == 0 {
+		return 0, invalid("the workbook has no rows")
+	}
+	return covers[0], nil
 }
 
 func readWorkbook(content *io.SectionReader) (_ *workbook, err error) {

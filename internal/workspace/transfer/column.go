@@ -114,6 +114,8 @@ func (c *column) read(cell sheet.Cell) (any, error) {
 	}
 	switch {
 	case text == "":
+	case strings.IndexByte(text, 0) >= 0:
+		return nil, invalid("it has a NUL character, which text cannot hold")
 	case isNumeric(c.Type):
 		return c.readNumber(cell)
 	case isTemporal(c.Type):

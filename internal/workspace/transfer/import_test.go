@@ -148,5 +148,6 @@ func TestJSONLinesKeepExactNumbersAndLeaveOutWhatTheyOmit(t *testing.T) {
 	id := o.load(`{"id": 9007199254740993, "price": 1.280}`+"\n\n"+`{"id": 2, "tags": ["a"], "price": null}`, in{"key": []string{"id"}, "locale": "de"})
 	assert.Equal(t, []string{"9007199254740993|1.280|", `2||["a"]`}, o.rows(id))
 	assert.Equal(t, "[0,0,1]", o.counts(`{"ID": 9007199254740993}`, in{"table": id}))
+	assert.Contains(t, o.refused(`{"id": "a\u0000"}`).Message, "NUL")
 	assert.Contains(t, o.refused("{\"id\": 1}\n{\"id\": \n").Message, "line 2: it is not one whole JSON object")
 }

@@ -12,6 +12,9 @@ func (p *plan) notes() (notes []string) {
 	if encoding := p.settings.Encoding; p.Encoding == "" && encoding != "" && !strings.HasPrefix(encoding, "utf") {
 		notes = append(notes, fmt.Sprintf("The file is not UTF-8, and was read as %s.", encoding))
 	}
+	if p.Sheet == "" && len(p.sheets) > 1 {
+		notes = append(notes, fmt.Sprintf("Of the workbook's %d sheets, only %q is read.", len(p.sheets), p.settings.Sheet))
+	}
 	if p.totalLine > 0 {
 		notes = append(notes, fmt.Sprintf("Line %d is the total of the rows above it, and is left out.", p.totalLine))
 	}
