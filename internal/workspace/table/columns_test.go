@@ -60,7 +60,7 @@ func TestChangingATypeLosesNothing(t *testing.T) {
 	assert.Equal(t, `[null,"待定","007",null]`, s.column("Amount (original)", nil))
 
 	assert.Len(t, s.undo(converted).Get("reverted").Array(), 1)
-	assert.Equal(t, `[{"Amount":"12.50"},{"Amount":"待定"},{"Amount":"007"},{"Amount":null}]`, s.do("query", nil).Get("items.#.values").Raw)
+	assert.JSONEq(t, `[{"Amount":"12.50"},{"Amount":"待定"},{"Amount":"007"},{"Amount":null}]`, s.do("query", nil).Get("items.#.values").Raw)
 
 	converted = s.as(s.ann, "column.convert", in{"column": "Amount", "type": "select"})
 	assert.Equal(t, `[1,["12.50","待定","007"]]`, s.ok(converted).Get("[columns.#,columns.0.options]").Raw)

@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -65,9 +66,7 @@ func (s sheet) another(columns ...any) *sheet {
 func (s *sheet) as(who access.Authority, id string, input in) action.Result {
 	s.t.Helper()
 	whole := in{"table": s.id}
-	for name, value := range input {
-		whole[name] = value
-	}
+	maps.Copy(whole, input)
 	return s.Call(who, "table."+id, whole)
 }
 
