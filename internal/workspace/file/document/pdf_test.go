@@ -1,3 +1,7 @@
+// Under the race detector, compiling the PDF engine takes many times as long.
+
+//go:build !race
+
 package document
 
 import (
