@@ -183,15 +183,16 @@ type delimitedWriter struct {
 	out       *bufio.Writer
 	separator byte
 	columns   []Column
+	line      []byte
 }
 
 func newDelimitedWriter(w io.Writer, separator byte, columns []Column) (Writer, error) {
-	d := &delimitedWriter{bufio.NewWriter(w), separator, columns}
-	d.out.WriteString(byteOrderMark) // Without it, Excel misreads UTF-8.
+	// Without the mark, Excel misreads UTF-8.
+	d := &delimitedWriter{bufio.NewWriter(w), separator, columns, []byte(byteOrderMark)}
 	for i, column := range columns {
 		d.cell(i, guard(column.Name))
 	}
-	return d, d.out.WriteByte('\n')
+	return d, d.endLine()
 }
 
 func (d *delimitedWriter) Write(values []any) error {
@@ -202,18 +203,25 @@ func (d *delimitedWriter) Write(values []any) error {
 		}
 		d.cell(i, text)
 	}
-	return d.out.WriteByte('\n') // It reports any earlier failure too.
+	return d.endLine()
 }
 
 func (d *delimitedWriter) cell(i int, text string) {
 	if i > 0 {
-		d.out.WriteByte(d.separator)
+		d.line = append(d.line, d.separator)
 	}
 	// Every separator is quoted, since a spreadsheet may split at another than ours.
 	if strings.ContainsAny(text, separators+"\"\r\n") || strings.TrimSpace(text) != text {
 		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
-	d.out.WriteString(text)
+	d.line = append(d.line, text...)
+}
+
+func (d *delimitedWriter) endLine() error {
+	d.line = append(d.line, '\n')
+	_, err := d.out.Write(d.line)
+	d.line = d.line[:0]
+	return err
 }
 
 func (d *delimitedWriter) Close() error { return d.out.Flush() }

@@ -89,7 +89,6 @@ func cellOf(value jsontext.Value) Cell {
 type objectWriter struct {
 	out     *bufio.Writer
 	columns []Column
-	line    []byte
 }
 
 func newObjectWriter(w io.Writer, columns []Column) Writer {
@@ -97,7 +96,7 @@ func newObjectWriter(w io.Writer, columns []Column) Writer {
 }
 
 func (o *objectWriter) Write(values []any) error {
-	line := append(o.line[:0], '{')
+	line := append(o.out.AvailableBuffer(), '{')
 	for i, value := range values {
 		column := o.columns[i]
 		if i > 0 {
@@ -119,7 +118,6 @@ func (o *objectWriter) Write(values []any) error {
 		}
 	}
 	line = append(line, "}\n"...)
-	o.line = line
 	_, err := o.out.Write(line)
 	return err
 }

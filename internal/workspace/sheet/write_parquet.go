@@ -19,7 +19,7 @@ const (
 )
 
 type parquetWriter struct {
-	out     *parquet.Writer
+	out     *parquet.GenericWriter[any]
 	columns []Column
 	row     parquet.Row
 }
@@ -47,7 +47,7 @@ func newParquetWriter(w io.Writer, columns []Column) Writer {
 		}
 		group.Group[c.Name], group.places[c.Name] = parquet.Optional(c.node()), i
 	}
-	p.out = parquet.NewWriter(w, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsInMemory))
+	p.out = parquet.NewGenericWriter[any](w, parquet.NewSchema("table", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsInMemory))
 	return p
 }
 
