@@ -224,11 +224,15 @@ func (t *Tree) revertRestore(ctx context.Context, c *action.Call, id string, cha
 	if err != nil {
 		return err
 	}
-	shape, _, err := t.shape(ctx, id)
+	shape, live, err := t.shape(ctx, id)
 	if err != nil {
 		return err
 	}
-	if shape != change.Shape {
+	edited, err := t.Kernel.Actions.ChangedSince(ctx, change.Execution, live)
+	if err != nil {
+		return err
+	}
+	if edited || shape != change.Shape {
 		return fault.New(fault.Conflict, "it has been worked on since")
 	}
 	if err := t.announce(ctx, id, trashed); err != nil {
