@@ -32,9 +32,9 @@ linters:
       rules:
         kernel:
           list-mode: lax
-          files: ["**/internal/kernel/**", "**/internal/lexical/**"]
+          files: ["**/internal/kernel/**", "**/internal/lexical/**", "**/internal/blob/**"]
           deny: &upward [{ pkg: atrium/, desc: imports point down the layers in docs/architecture.md }]
-          allow: [atrium/internal/kernel, atrium/internal/lexical]
+          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/blob]
         model:
           list-mode: lax
           files: ["**/internal/model/**"]
@@ -52,6 +52,7 @@ linters:
           allow:
             - atrium/internal/kernel
             - atrium/internal/lexical
+            - atrium/internal/blob
             - atrium/internal/workspace
             - atrium/internal/org
             - atrium/internal/internet

@@ -30,6 +30,8 @@ lint:
 test-go:
 	go test -race ./...
 	scripts/with-postgres.sh go test -race ./...
+	# The PDF engine compiles too slowly under the race detector.
+	go test -run PDF ./internal/workspace/file/document ./test
 
 test-web:
 	cd web && npm run --silent e2e
