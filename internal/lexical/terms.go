@@ -82,7 +82,7 @@ func words(text string) iter.Seq[word] {
 				gap = w
 				continue
 			}
-			if last.script == spaced && w.script == spaced && len(gap.text) == 1 && strings.Contains("-_./:", gap.text) {
+			if last.script == spaced && w.script == spaced && len(gap.text) == 1 && strings.ContainsAny(gap.text, "-_./:") {
 				w.id = joinID(last.text, w.text)
 			}
 			if last = w; !yield(w) {

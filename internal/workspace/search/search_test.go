@@ -153,10 +153,11 @@ func TestLateTextIsCaughtUpOnFirst(t *testing.T) {
 func TestTheLongestQueryWorksAndBadOnesAreRefused(t *testing.T) {
 	t.Parallel()
 	l := newLibrary(t)
-	var long string
+	var words strings.Builder
 	for i := range maxClauses - 1 {
-		long += fmt.Sprint(" w", i)
+		fmt.Fprint(&words, " w", i)
 	}
+	long := words.String()
 	l.add("page", "Long", long)
 	assert.Equal(t, "Long", l.titles(long))
 	for _, bad := range []question{{Query: long + " more"}, {Query: "x", Cursor: "nonsense"}, {Query: "x", Kinds: []string{"pages"}}} {

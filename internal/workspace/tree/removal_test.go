@@ -156,3 +156,13 @@ func TestUndoRetracesTrashingAndRestoring(t *testing.T) {
 	assert.Equal(t, []string{"Plans", "Reused"}, w.titles(w.ada, listing{Parent: w.company}))
 	assert.Equal(t, []string{"Budget 100%"}, w.titles(w.ada, listing{Parent: w.plans}))
 }
+
+func TestUndoKeepsARestoredNodeThatHasBeenWorkedOn(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.do(w.ada, "resource.trash", byID(w.plans))
+	w.inRun("resource.restore", byID(w.plans))
+	w.do(w.ada, "access.grant", grant{with(w.bob, w.budget), access.Viewer})
+	assert.Empty(t, w.undo(w.ada).Reverted)
+	assert.Equal(t, []string{"Budget 100%"}, w.titles(w.bob, listing{}))
+}
