@@ -54,9 +54,10 @@ test("two people edit one table at once, and neither overwrites the other unaske
       await expect(cell(bo, 1, "Amount")).toHaveText(theirs);
       await bo.keyboard.press("Enter");
 
-      const prompt = bo.getByRole("dialog", { name: "Someone else changed this cell" });
+      const prompt = bo.getByRole("alertdialog", { name: "Someone else changed this cell" });
       await expect(prompt.getByRole("cell")).toHaveText([/Amount/, theirs, mine]);
       await prompt.getByRole("button", { name: choice }).click();
+      await expect(cell(bo, 2, "Amount")).toBeFocused();
       await saved(bo);
       for (const page of [ada, bo]) await expect(cell(page, 1, "Amount")).toHaveText(result);
     });
@@ -263,6 +264,43 @@ test("a new table's columns are added, renamed, retyped and removed, with nothin
   await expect(admin.getByText("待定")).toBeHidden();
   await admin.getByRole("listitem").filter({ hasText: "removed" }).getByRole("button").click();
   await expect(admin.getByText("待定")).toBeVisible();
+});
+
+test("on a slow line, edits clash only with other people's, even after leaving", async ({
+  admin,
+}) => {
+  const { table } = await createOrders(admin);
+  await admin.goto(`/tables/${table}`);
+
+  /** Holds back the grid's writes until the function that it returns is called. */
+  async function holdWrites() {
+    let release: () => void = () => undefined;
+    const released = new Promise<void>((resolve) => (release = resolve));
+    await admin.route("**/table.update_many", (route) => released.then(() => route.continue()));
+    return release;
+  }
+
+  let release = await holdWrites();
+  for (const text of ["first", "second"]) {
+    await cell(admin, 1, "Note").click();
+    await admin.keyboard.type(`${text}\n`);
+    await expect(cell(admin, 1, "Note")).toHaveText(text);
+  }
+  release();
+  expect(await stored(admin, table)).toContain('"Note":"second"');
+
+  release = await holdWrites();
+  await cell(admin, 2, "Note").click();
+  await admin.keyboard.type("mine");
+  await act(admin, "table.upsert", { table, rows: [{ Order: "BOX-12", Note: "theirs" }] });
+  await act(admin, "table.column.update", { table, column: "Note", name: "Remark" });
+  await expect(admin.getByRole("columnheader", { name: "Remark" })).toBeVisible();
+  await admin.getByRole("link", { name: "Goals" }).click();
+  await expect(admin.getByRole("grid")).toBeHidden();
+  release();
+  await expect(admin.getByText("Remark is now “theirs”; you typed “mine”.")).toBeVisible();
+  await admin.getByRole("button", { name: "Use mine" }).click();
+  await expect.poll(() => stored(admin, table)).toContain('"Remark":"mine"');
 });
 
 test("a long table loads only the rows that are looked at", async ({ admin }) => {

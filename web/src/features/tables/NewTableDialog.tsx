@@ -7,6 +7,7 @@ import { Button, IconButton } from "@/ui/Button";
 import { FormDialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
 import { Input, Select } from "@/ui/Input";
+import { KeyField } from "./columns/KeyField";
 import { useMessages } from "./messages";
 import { browserZone, type ColumnType } from "./model";
 
@@ -22,8 +23,13 @@ function NewTable({ parent, onClose }: { parent: string; onClose: () => void }) 
   const t = useMessages();
   const common = useCommon();
   const navigate = useNavigate();
-  const form = useFields<{ name: string; columns: { name: string; type: ColumnType }[] }>({
+  const form = useFields<{
+    name: string;
+    columns: { name: string; type: ColumnType }[];
+    key: string[];
+  }>({
     name: "",
+    key: [],
     columns: [
       { name: t.starter.name, type: "text" },
       { name: t.starter.status, type: "select" },
@@ -31,6 +37,7 @@ function NewTable({ parent, onClose }: { parent: string; onClose: () => void }) 
     ],
   });
   const { columns } = form.values;
+  const key = form.values.key.filter((part) => columns.some(({ name }) => name === part));
   const setColumns = form.value("columns").onChange;
   const create = useAction("table.create", ({ id }) => {
     onClose();
@@ -46,7 +53,7 @@ function NewTable({ parent, onClose }: { parent: string; onClose: () => void }) 
       title={t.newTable}
       submit={common.create}
       change={create}
-      onSubmit={() => create.mutate({ parent, timeZone: browserZone(), ...form.values })}
+      onSubmit={() => create.mutate({ parent, timeZone: browserZone(), ...form.values, key })}
       onClose={onClose}
     >
       <Field label={common.name}>
@@ -89,6 +96,7 @@ function NewTable({ parent, onClose }: { parent: string; onClose: () => void }) 
           {t.addColumn}
         </Button>
       </fieldset>
+      <KeyField columns={columns} {...form.value("key")} value={key} />
     </FormDialog>
   );
 }

@@ -1,13 +1,11 @@
 import { defineMessages, plural } from "@/i18n/messages";
 import type { ColumnType } from "./model";
 
-type Hints = Partial<Record<ColumnType, string>>;
-
 /** "1,280", which both languages write alike. */
 export const grouped = (count: number) => count.toLocaleString("en");
 export const rows = (count: number) => `${grouped(count)} ${count === 1 ? "row" : "rows"}`;
 
-const examples: Hints = {
+const examples: Partial<Record<ColumnType, string>> = {
   integer: "1280",
   decimal: "1280.50",
   date: "2026-05-31",
@@ -20,6 +18,7 @@ export const useMessages = defineMessages({
   en: {
     allRows: "All rows",
     views: "Views",
+    newView: "New view",
     saveAsView: "Save as a new view",
     renameView: "Rename view",
     deleteView: "Delete view",
@@ -107,6 +106,8 @@ export const useMessages = defineMessages({
     conflict: (count: number) =>
       `Someone else changed ${count === 1 ? "this cell" : `${count} of these cells`}`,
     conflictHint: "It happened while you were editing, so yours has not been saved yet.",
+    clashInBrief: (column: string, theirs: string, yours: string) =>
+      `${column} is now “${theirs}”; you typed “${yours}”.`,
     theirs: "Theirs",
     yours: "Yours",
     keepTheirs: "Keep theirs",
@@ -147,7 +148,7 @@ export const useMessages = defineMessages({
     typeHints: {
       text: "Also right for codes and ids, such as 00731.",
       decimal: "Exact, so right for money.",
-    } as Hints,
+    },
     options: "Options",
     optionsHint: "One on each line; only these are then accepted. Leave it empty to accept any.",
     linkedTable: "Table",
@@ -198,6 +199,7 @@ export const useMessages = defineMessages({
   zh: {
     allRows: "全部记录",
     views: "视图",
+    newView: "新建视图",
     saveAsView: "另存为新视图",
     renameView: "重命名视图",
     deleteView: "删除视图",
@@ -283,6 +285,7 @@ export const useMessages = defineMessages({
     conflict: (count) =>
       count === 1 ? "其他人修改了此单元格" : `其他人修改了其中 ${count} 个单元格`,
     conflictHint: "修改发生在你编辑期间，因此你的内容尚未保存。",
+    clashInBrief: (column, theirs, yours) => `${column} 现在是“${theirs}”，你输入的是“${yours}”。`,
     theirs: "对方的",
     yours: "你的",
     keepTheirs: "保留对方的",

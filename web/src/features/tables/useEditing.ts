@@ -1,10 +1,10 @@
 import { useQueryClient } from "@tanstack/react-query";
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useEffect, useEffectEvent, useState, useSyncExternalStore } from "react";
 import { toast } from "sonner";
 import { hasCode } from "@/api/http";
 import { useCommon } from "@/i18n/common";
 import { useMessages } from "./messages";
-import type { Row } from "./model";
+import { cellOf, type Cell, type Row } from "./model";
 import { Writer, type Edit, type NewRow } from "./writer";
 
 export type Editing = ReturnType<typeof useEditing>;
@@ -27,6 +27,10 @@ export function useEditing(table: string) {
     window.addEventListener("beforeunload", warn);
     return () => window.removeEventListener("beforeunload", warn);
   }, [saving]);
+
+  // Clicking a link both saves a cell and leaves the table. A clash must still reach the person.
+  const askElsewhere = useEffectEvent(() => watchFromAfar(writer, t));
+  useEffect(() => () => askElsewhere(), []);
 
   function fail(error: unknown) {
     toast.error(t.notSaved, { description: (error as Error).message, duration: 10_000 });
@@ -98,4 +102,26 @@ export function useEditing(table: string) {
         row,
       ),
   };
+}
+
+/** Puts the clashes of a table that is no longer on screen in a toast, until its edits are done. */
+function watchFromAfar(writer: Writer, t: ReturnType<typeof useMessages>) {
+  const stop = writer.subscribe(check);
+  check();
+
+  function check() {
+    const { pending, conflict } = writer.snapshot();
+    if (pending.length === 0) stop();
+    if (!conflict) return;
+    const pairs = conflict.clashes.slice(0, 3).map(({ edit, theirs }) => {
+      const read = ({ label, value }: Cell) => label ?? String(value ?? "");
+      return t.clashInBrief(edit.column.name, read(cellOf(theirs, edit.column)), read(edit));
+    });
+    toast.warning(t.conflict(conflict.clashes.length), {
+      description: pairs.join(" "),
+      duration: Infinity,
+      action: { label: t.useMine, onClick: () => conflict.settle("mine") },
+      cancel: { label: t.keepTheirs, onClick: () => conflict.settle("theirs") },
+    });
+  }
 }

@@ -1,7 +1,7 @@
 import type { QueryClient } from "@tanstack/react-query";
 import { call, execute, type Item, type Output } from "@/api/actions";
 import { hasCode } from "@/api/http";
-import { cellOf, type Cell, type Column, type Row, type Value } from "./model";
+import { cellOf, type Cell, type Column, type Row, type Table, type Value } from "./model";
 import { readRows, rowsKey } from "./queries";
 import { sameValue } from "./values";
 
@@ -127,7 +127,8 @@ export class Writer {
     });
   }
 
-  private async send(edits: Edit[], add: NewRow[]): Promise<string[]> {
+  private async send(asMade: Edit[], add: NewRow[]): Promise<string[]> {
+    const edits = this.underPresentNames(asMade);
     if (edits.length + add.length === 0) return [];
     let reply;
     try {
@@ -147,13 +148,25 @@ export class Writer {
     const changed = this.accept(edits, new Map(items.map((item) => [item.id, item])));
     if (changed || added.length > 0) {
       this.remember(reply.executionId, async () => {
-        const again = await this.send(await this.rebase(edits), add);
+        const again = await this.send(await this.rebase(this.underPresentNames(edits)), add);
         again.forEach((id, index) => this.reborn.set(added[index] ?? id, id));
       });
     }
     const refreshed = this.refresh();
     if (added.length > 0) await refreshed;
     return added;
+  }
+
+  /** Rows are by column name, and someone may have renamed a column since an edit began. */
+  private underPresentNames(edits: Edit[]): Edit[] {
+    const table = this.client.getQueryData<Table>(["table.get", { id: this.table }]);
+    return edits.map((edit) => {
+      const column = table?.columns.find(({ id }) => id === edit.column.id) ?? edit.column;
+      if (column.name === edit.column.name) return edit;
+      const values = { [column.name]: cellOf(edit.row, edit.column).value };
+      const versions = { [column.name]: versionOf(edit) };
+      return { ...edit, column, row: { ...edit.row, values, versions } };
+    });
   }
 
   private byRow(edits: Edit[]) {

@@ -41,7 +41,8 @@ export function CellEditor({ column, cell, replace, portal, anchor, onClose }: P
     const value = fromText(text, column);
     if (picks) onClose(sameValue(choice.value, cell.value) ? undefined : choice, exit);
     else if (text === original) onClose(undefined, exit);
-    else if (looksValid(value, column)) onClose({ value }, exit);
+    // After a click elsewhere the editor cannot stay, so the server says what is wrong.
+    else if (exit === "away" || looksValid(value, column)) onClose({ value }, exit);
     else setRefused(true);
   }
 

@@ -5,11 +5,11 @@ import { useFields } from "@/lib/useFields";
 import { FormDialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
 import { Input } from "@/ui/Input";
-import { MultiPicker, SinglePicker } from "@/ui/Picker";
+import { SinglePicker } from "@/ui/Picker";
 import { useTable } from "../context";
 import { useMessages } from "../messages";
-import type { ColumnType } from "../model";
 import { useReshape } from "./ColumnDialogs";
+import { KeyField } from "./KeyField";
 
 /** The table's key, time zone and description. */
 export function SettingsDialog() {
@@ -47,27 +47,5 @@ export function SettingsDialog() {
         <Input {...form.text("description")} />
       </Field>
     </FormDialog>
-  );
-}
-
-/** Picks, by name, the columns that identify a row. */
-export function KeyField(props: {
-  columns: { name: string; type: ColumnType }[];
-  value: string[];
-  onChange: (key: string[]) => void;
-}) {
-  const t = useMessages();
-  const options = props.columns
-    .filter(({ name, type }) => name && type !== "formula" && type !== "multiselect")
-    .map(({ name }) => ({ value: name, label: name }));
-  return (
-    <Field label={t.key} hint={t.keyHint}>
-      <MultiPicker
-        options={options}
-        placeholder={t.noKey}
-        value={props.value}
-        onChange={props.onChange}
-      />
-    </Field>
   );
 }

@@ -47,12 +47,13 @@ export function TypeFields({
 }) {
   const t = useMessages();
   const { columns } = useTable().table;
+  const hints: Partial<Record<ColumnType, string>> = t.typeHints;
   const set = (change: Partial<TypeDraft>) => onChange({ ...value, ...change });
   const tables = useAll("resource.list", { kinds: ["table"] }, { enabled: value.type === "link" });
 
   return (
     <>
-      <Field label={t.type} hint={t.typeHints[value.type]}>
+      <Field label={t.type} hint={hints[value.type]}>
         <Select
           options={t.types}
           value={value.type}

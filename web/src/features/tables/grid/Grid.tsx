@@ -1,28 +1,22 @@
 import "react-data-grid/lib/styles.css";
 import "./grid.css";
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type MouseEvent } from "react";
-import {
-  DataGrid,
-  type CellKeyboardEvent,
-  type Column as GridColumn,
-  type DataGridHandle,
-} from "react-data-grid";
+import { DataGrid, type CellKeyboardEvent, type DataGridHandle } from "react-data-grid";
 import { execute } from "@/api/actions";
 import { Failed, Skeleton } from "@/ui/Loaded";
 import { CellEditor, type Exit } from "../cells/CellEditor";
-import { ColumnHeader } from "../columns/ColumnHeader";
 import { useTable } from "../context";
-import { useMessages } from "../messages";
 import { cellOf, isWritable, type Cell, type Column, type Row } from "../model";
 import { RowPanel } from "../rows/RowPanel";
 import { defaultsFor, useAddRow } from "../rows/useAddRow";
 import type { Look } from "../views/useView";
-import { AddColumnCell, DataCell, LeadCell, SheetContext, TotalCell } from "./cells";
+import { SheetContext } from "./cells";
 import { Footer } from "./Footer";
 import { clamp, rangeBetween, type Place } from "./range";
-import { lineHeight, useScroll } from "./useScroll";
+import { useGridColumns } from "./useGridColumns";
 import { groupKey, useLines } from "./useLines";
 import { useRangeActions } from "./useRangeActions";
+import { lineHeight, useScroll } from "./useScroll";
 
 /** The active cell, with the row that it is on and the far corner of the selection. */
 interface Cursor extends Place {
@@ -42,6 +36,8 @@ const steps: Partial<Record<string, [lines: number, columns: number]>> = {
   ArrowLeft: [0, -1],
   ArrowRight: [0, 1],
 };
+/** The keys that the library handles. It would open an editor of its own for any other. */
+const navigationKey = /^(Arrow.*|Page.*|Home|End|Tab)$/;
 const totalsRow = [null];
 
 export function Grid(props: {
@@ -51,7 +47,6 @@ export function Grid(props: {
 }) {
   const { look, widths, onResize } = props;
   const { columns } = look;
-  const t = useMessages();
   const { table, canEdit, editing, show } = useTable();
   const grid = useRef<DataGridHandle>(null);
   const dragging = useRef(false);
@@ -70,6 +65,7 @@ export function Grid(props: {
   const defaults = defaultsFor(table, look.view);
   const actions = useRangeActions({ grid, lines, columns, range, defaults });
   const addRow = useAddRow();
+  const gridColumns = useGridColumns(look, widths, lines.end);
 
   function moveTo({ line, column }: Place, shouldFocus = true) {
     grid.current?.setActivePosition({ rowIdx: line - first, idx: column }, { shouldFocus });
@@ -91,7 +87,7 @@ export function Grid(props: {
     if (!cursor || movedTo === undefined || movedTo === cursor.line) return;
     moveTo({ ...cursor, line: movedTo }, grid.current?.element?.contains(document.activeElement));
   });
-  useEffect(follow, [movedTo]);
+  useEffect(() => follow(), [movedTo]);
 
   function add() {
     const { filter, sort, groupBy } = look.view;
@@ -195,43 +191,6 @@ export function Grid(props: {
       .catch(editing.fail);
   }
 
-  const gridColumns: GridColumn<number, null>[] = [
-    {
-      key: "number",
-      name: <span className="sr-only">{t.row}</span>,
-      width: 44 + 8 * Math.max(2, String(lines.end).length),
-      frozen: true,
-      renderCell: ({ row }) => <LeadCell line={row} />,
-    },
-    ...columns.map((column, index): GridColumn<number, null> => ({
-      key: column.id,
-      name: column.name,
-      width: widths[column.id] ?? (column.type === "boolean" ? 110 : 180),
-      minWidth: 70,
-      resizable: true,
-      draggable: canEdit,
-      renderHeaderCell: ({ tabIndex }) => (
-        <ColumnHeader column={column} look={look} tabIndex={tabIndex} />
-      ),
-      renderCell: ({ row }) => (
-        <DataCell place={{ line: row, column: index + 1 }} column={column} />
-      ),
-      renderSummaryCell: () => <TotalCell column={column} />,
-      // Our editor floats above the grid, so that no change of rows can close it. This only
-      // tells the library, and through it a screen reader, that the cell can be edited.
-      renderEditCell: canEdit && isWritable(column) ? () => null : undefined,
-    })),
-  ];
-  if (canEdit) {
-    gridColumns.push({
-      key: "add",
-      name: t.addColumn,
-      width: 50,
-      renderHeaderCell: ({ tabIndex }) => <AddColumnCell tabIndex={tabIndex} />,
-      renderCell: () => null,
-    });
-  }
-
   if (!lines.ready) {
     return (
       <div className="p-4">{lines.failure ? <Failed query={lines.failure} /> : <Skeleton />}</div>
@@ -312,6 +271,3 @@ export function Grid(props: {
     </SheetContext>
   );
 }
-
-/** The keys that the library handles. It would open an editor of its own for any other. */
-const navigationKey = /^(Arrow.*|Page.*|Home|End|Tab)$/;

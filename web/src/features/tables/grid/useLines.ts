@@ -1,4 +1,10 @@
-import { keepPreviousData, useQueries, useQuery, useQueryClient } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  noop,
+  useQueries,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
 import { call } from "@/api/actions";
 import { useRead } from "@/api/hooks";
 import { shownData } from "@/ui/Loaded";
@@ -53,7 +59,7 @@ export function useLines(look: Look, spans: [number, number][], collapsed: Set<s
     queryFn: async ({ signal }) => {
       const [{ items }] = await Promise.all([
         call("table.aggregate", counting, signal),
-        groupedBy ?? client.prefetchQuery(windowQuery(selection, sort, 0)),
+        groupedBy ?? client.query(windowQuery(selection, sort, 0)).catch(noop),
       ]);
       return { groups: items, selection, sort, groupedBy, summed };
     },
@@ -157,7 +163,7 @@ export function useLines(look: Look, spans: [number, number][], collapsed: Set<s
     /** The rows on some lines: as they are shown or, where they are not, as they are now. */
     async rows(from: number, to: number): Promise<Row[]> {
       const parts = windowsOver(from, to).map(async ({ start, size, query }) => {
-        const fetched = loaded.has(start) ? [] : await client.fetchQuery(query);
+        const fetched = loaded.has(start) ? [] : await client.query(query);
         return linesWithin(start, size, from, to).flatMap(
           (line) => loaded.get(line) ?? fetched[line - start] ?? [],
         );

@@ -13,7 +13,7 @@ import { Input } from "@/ui/Input";
 import { Skeleton } from "@/ui/Loaded";
 import { ErrorNotice } from "@/ui/Notice";
 import { toastOnError } from "@/ui/toast";
-import { KeyField } from "../columns/SettingsDialog";
+import { KeyField } from "../columns/KeyField";
 import { browserZone } from "../model";
 import type { Writer } from "../writer";
 import { ColumnPreview } from "./ColumnPreview";
@@ -65,7 +65,7 @@ export function ImportForm(props: {
     .map(({ header, column = header, type = "text" }) => ({ name: column, type }));
   const keyed = key.filter((part) => kept.some(({ name }) => name === part));
 
-  const run = useChange(async (options: { setAside?: boolean }) => {
+  const run = useChange(async (options: { setAside?: boolean; again?: boolean }) => {
     const naming = table ? {} : { name: name?.trim() || undefined, key: keyed };
     const start = () => runTask("table.import", { ...request, ...naming, ...options }, setTask);
     try {
@@ -143,7 +143,18 @@ export function ImportForm(props: {
         )}
       </div>
       <ErrorNotice error={reading.error} />
-      {!refusal?.badRows && !hasCode(run.error, "cancelled") && <ErrorNotice error={run.error} />}
+      {!refusal?.badRows && !hasCode(run.error, "cancelled") && (
+        <ErrorNotice
+          error={run.error}
+          action={
+            hasCode(run.error, "conflict") && (
+              <Button onClick={() => run.mutate({ ...run.variables, again: true })}>
+                {t.again}
+              </Button>
+            )
+          }
+        />
+      )}
       {task && <TaskProgress id={task} />}
       <div className="flex flex-wrap items-center justify-end gap-2">
         {!!preview?.questions.length && (
@@ -157,7 +168,10 @@ export function ImportForm(props: {
           <Button onClick={props.onBack}>{t.otherFile}</Button>
         )}
         {refusal?.badRows ? (
-          <Button variant="primary" onClick={() => run.mutate({ setAside: true })}>
+          <Button
+            variant="primary"
+            onClick={() => run.mutate({ ...run.variables, setAside: true })}
+          >
             {t.setAside}
           </Button>
         ) : (

@@ -31,7 +31,8 @@ interface Lanes {
   names: string[];
   dragged?: Row;
   /** The card that should have the focus once it shows up in its new lane. */
-  moved?: string;
+  moved?: { row: string; lane: string };
+  onArrived: () => void;
   setDragged: (row: Row | undefined) => void;
   move: (row: Row, lane: string) => void;
 }
@@ -51,7 +52,7 @@ export function Board({ look }: { look: Look }) {
 function LaneRow({ look, column }: { look: Look; column: Column }) {
   const { editing } = useTable();
   const [dragged, setDragged] = useState<Row>();
-  const [moved, setMoved] = useState<string>();
+  const [moved, setMoved] = useState<Lanes["moved"]>();
   const counts = useRead(
     "table.aggregate",
     { ...look.selection, groupBy: [{ column: column.id }] },
@@ -60,7 +61,7 @@ function LaneRow({ look, column }: { look: Look; column: Column }) {
 
   function move(row: Row, lane: string) {
     if (lane === (cellOf(row, column).value ?? "")) return;
-    setMoved(row.id);
+    setMoved({ row: row.id, lane });
     void editing.write([{ row, column, value: lane || null }]);
   }
 
@@ -72,7 +73,8 @@ function LaneRow({ look, column }: { look: Look; column: Column }) {
             items.map((group) => [String(cellOfGroup(group, column).value ?? ""), group.count]),
           );
           const names = [...new Set([...(column.options ?? []), ...sizes.keys(), ""])];
-          const lanes = { look, column, names, dragged, moved, setDragged, move };
+          const onArrived = () => setMoved(undefined);
+          const lanes = { look, column, names, dragged, moved, onArrived, setDragged, move };
           return names.map((name) => (
             <Lane key={name} name={name} count={sizes.get(name) ?? 0} lanes={lanes} />
           ));
@@ -189,7 +191,8 @@ function Card({ lane, lanes, ...props }: { row: Row; lane: string; lanes: Lanes 
     >
       <button
         type="button"
-        autoFocus={lanes.moved === row.id}
+        autoFocus={lanes.moved?.row === row.id && lanes.moved.lane === lane}
+        onFocus={leaving ? undefined : lanes.onArrived}
         aria-keyshortcuts={canEdit ? "Shift+ArrowLeft Shift+ArrowRight" : undefined}
         className="pr-7 text-left font-medium wrap-anywhere outline-none after:absolute after:inset-0 after:rounded-lg after:outline-accent focus-visible:after:outline-2"
         onClick={() => show(<RowPanel id={row.id} />)}

@@ -1,9 +1,9 @@
-import { ChartColumn, Columns3, CopyPlus, Pencil, Table2, Trash2 } from "lucide-react";
+import { ChartColumn, Columns3, CopyPlus, Pencil, Plus, Table2, Trash2 } from "lucide-react";
 import { call, execute } from "@/api/actions";
 import { useChange } from "@/api/hooks";
 import { useCommon } from "@/i18n/common";
 import { useFields } from "@/lib/useFields";
-import { Button } from "@/ui/Button";
+import { Button, IconButton } from "@/ui/Button";
 import { cn } from "@/ui/cn";
 import { FormDialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
@@ -78,6 +78,7 @@ export function ViewTabs(props: {
           );
         })}
       </nav>
+      {canEdit && !look.changed && <IconButton icon={Plus} label={t.newView} onClick={saveAsNew} />}
       {canEdit && saved && (
         <RowMenu name={saved.name}>
           <MenuItem icon={Pencil} onSelect={() => show(<NameDialog view={saved} />)}>
