@@ -131,6 +131,6 @@ test.describe("on a phone", () => {
     await admin.getByRole("button", { name: "Menu" }).tap();
     await admin.getByRole("dialog").locator("a[href^='/spaces/']").tap();
     await expect(admin.getByRole("dialog")).toBeHidden();
-    await expect(admin.getByText("No pages yet")).toBeVisible();
+    await expect(admin.getByText("Nothing in here yet")).toBeVisible();
   });
 });

@@ -77,6 +77,8 @@ for (const [name, look] of Object.entries(looks)) {
         "/",
         "/goals",
         "/approvals",
+        "/inbox",
+        "/trash",
         "/agents",
         `/agents/${assistant}`,
         "/agents/new",

@@ -3,6 +3,7 @@ import {
   createRoute,
   createRouter,
   lazyRouteComponent,
+  Navigate,
 } from "@tanstack/react-router";
 import type { FunctionComponent } from "react";
 import { App } from "./shell/App";
@@ -23,6 +24,23 @@ function entrance<Path extends string>(path: Path, load: Load) {
 function screen<Path extends string>(path: Path, load: Load) {
   return createRoute({ getParentRoute: () => app, path, component: lazyRouteComponent(load) });
 }
+
+const table = createRoute({
+  getParentRoute: () => app,
+  path: "/tables/$id",
+  // The address of an embedded table names its view too.
+  validateSearch: ({ view, embed }): { view?: string } => ({
+    view: [view, embed].find((value) => typeof value === "string"),
+  }),
+  component: lazyRouteComponent(() => import("./features/workspace/TableRoute")),
+});
+
+/** Where the mention of a person leads. */
+const person = createRoute({
+  getParentRoute: () => app,
+  path: "/people/$id",
+  component: () => <Navigate to="/members" replace />,
+});
 
 const routeTree = root.addChildren([
   entrance("/setup", () => import("./features/auth/JoinScreen")),
@@ -46,8 +64,14 @@ const routeTree = root.addChildren([
     screen("/members", () => import("./features/members/MembersScreen")),
     screen("/audit", () => import("./features/audit/AuditScreen")),
     screen("/account", () => import("./features/account/AccountScreen")),
-    screen("/spaces/$id", () => import("./features/workspace/SpaceScreen")),
-    screen("/pages/$id", () => import("./features/workspace/PageScreen")),
+    screen("/spaces/$id", () => import("./features/workspace/FolderScreen")),
+    screen("/folders/$id", () => import("./features/workspace/FolderScreen")),
+    screen("/pages/$id", () => import("./features/pages/PageScreen")),
+    screen("/files/$id", () => import("./features/files/FileScreen")),
+    table,
+    screen("/trash", () => import("./features/workspace/TrashScreen")),
+    screen("/inbox", () => import("./features/comments/InboxScreen")),
+    person,
     missing,
   ]),
 ]);

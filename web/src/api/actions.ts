@@ -19,8 +19,20 @@ export type ListId = {
 
 export type Item<Id extends ListId> = Output<Id> extends { items: (infer T)[] } ? T : never;
 
+interface Outcome<Data> {
+  data: Data;
+  /** Names the record of a write. */
+  executionId?: string;
+  /** Set in place of the data while a task is running. */
+  taskId?: string;
+}
+
+/** Runs an action and returns the whole reply. */
+export function execute<Id extends ActionId>(id: Id, input: Input<Id>, signal?: AbortSignal) {
+  return request<Outcome<Output<Id>>>(`/api/actions/${id}`, input, signal);
+}
+
 /** Runs an action and returns its data. */
 export async function call<Id extends ActionId>(id: Id, input: Input<Id>, signal?: AbortSignal) {
-  const reply = await request<{ data: Output<Id> }>(`/api/actions/${id}`, input, signal);
-  return reply.data;
+  return (await execute(id, input, signal)).data;
 }

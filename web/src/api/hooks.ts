@@ -16,14 +16,17 @@ interface ReadOptions {
   keepPrevious?: boolean;
   /** Ask when the component appears and never refresh, for a call that is slow or costs money. */
   once?: boolean;
+  /** Ask afresh each time that it appears, for an answer that no event keeps fresh. */
+  alwaysStale?: boolean;
 }
 
 const askOnce = { staleTime: "static", gcTime: 0, retry: false } as const;
 
-function toQueryOptions({ enabled, keepPrevious, once }: ReadOptions) {
+function toQueryOptions({ enabled, keepPrevious, once, alwaysStale }: ReadOptions) {
   return {
     enabled,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
+    ...(alwaysStale && { staleTime: 0 }),
     ...(once && askOnce),
   };
 }
@@ -48,8 +51,9 @@ async function readPage<Id extends ListId>(
 }
 
 /** Reads a list that may grow without end, one page at a time. */
-export function usePages<Id extends ListId>(id: Id, input: Input<Id>) {
+export function usePages<Id extends ListId>(id: Id, input: Input<Id>, options: Pick<ReadOptions, "alwaysStale"> = {}) {
   return useInfiniteQuery({
+    ...(options.alwaysStale && { staleTime: 0 }),
     queryKey: [id, input, "pages"],
     queryFn: ({ pageParam, signal }) => readPage(id, input, pageParam, signal),
     initialPageParam: undefined as string | undefined,

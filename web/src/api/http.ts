@@ -13,6 +13,8 @@ export class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,
+    /** What is needed to try again, such as the current value after a conflict. */
+    readonly details?: unknown,
   ) {
     super(message);
   }
@@ -41,8 +43,14 @@ export async function request<T>(path: string, body?: unknown, signal?: AbortSig
   }
 
   if (response.ok) return reply as T;
+  throw refusal(reply, response.status);
+}
+
+/** The error that a reply with a failing status stands for. */
+export function refusal(reply: unknown, status: number): ApiError {
   if (isRecord(reply) && isRecord(reply.error)) {
-    throw new ApiError(String(reply.error.code), String(reply.error.message));
+    const { code, message, details } = reply.error;
+    return new ApiError(String(code), String(message), details);
   }
-  throw new ApiError("offline", `HTTP ${response.status}`);
+  return new ApiError("offline", `HTTP ${status}`);
 }

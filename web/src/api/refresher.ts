@@ -10,32 +10,52 @@ const affected: Record<string, string[] | undefined> = {
   step: ["run", "execution"],
   task: ["task"],
   approval: ["approval", "disclosure", "goal", "run"],
-  page: ["page", "resource"],
+  comment: ["comment", "mention"],
+  mention: ["mention"],
   agent: ["agent", "principal"],
   model: ["model"],
 };
+
+/**
+ * Events about what is inside one resource. They refresh only the reads that name it, and among
+ * those only the families listed.
+ */
+const contents: Record<string, string[] | undefined> = {
+  "table.changed": ["table"],
+  "table.reshaped": ["table"],
+  "table.view.changed": ["table"],
+  "page.saved": ["page", "comment"],
+  "file.updated": ["file", "comment"],
+};
+
+export interface LiveEvent {
+  type: string;
+  subject?: string;
+}
 
 const burstMilliseconds = 80;
 
 const familyOf = (name: string) => name.split(".", 1)[0] ?? name;
 
-function touches(eventFamily: string, query: Query): boolean {
+function touches({ type, subject = "" }: LiveEvent, query: Query): boolean {
   if (query.isStatic()) return false;
-  return affected[eventFamily]?.includes(familyOf(String(query.queryKey[0]))) ?? true;
+  const family = familyOf(String(query.queryKey[0]));
+  if (contents[type]) return contents[type].includes(family) && query.queryHash.includes(subject);
+  return affected[familyOf(type)]?.includes(family) ?? true;
 }
 
-/** Returns a function that takes event types and refetches what they touch, once per burst. */
+/** Returns a function that takes events and refetches what they touch, once per burst. */
 export function createRefresher(client: QueryClient) {
-  const events = new Set<string>();
+  const events = new Map<string, LiveEvent>();
   let draining = false;
 
   async function drain() {
     draining = true;
     while (events.size > 0) {
       await new Promise((resolve) => setTimeout(resolve, burstMilliseconds));
-      const families = [...events];
+      const burst = [...events.values()];
       events.clear();
-      const predicate = (query: Query) => families.some((family) => touches(family, query));
+      const predicate = (query: Query) => burst.some((event) => touches(event, query));
 
       // A request already on its way may have been answered before the event, so start it again.
       await client.cancelQueries({ predicate });
@@ -45,8 +65,8 @@ export function createRefresher(client: QueryClient) {
     draining = false;
   }
 
-  return (eventType: string) => {
-    events.add(familyOf(eventType));
+  return (event: LiveEvent) => {
+    events.set(`${event.type} ${event.subject ?? ""}`, event);
     if (!draining) void drain();
   };
 }

@@ -9,4 +9,5 @@ export type Step = Item<"run.steps">;
 export type Approval = Item<"approval.list">;
 export type Agent = Output<"agent.get">;
 export type Resource = Item<"resource.list">;
+export type OpenResource = Output<"resource.get">;
 export type Person = Item<"user.list">;

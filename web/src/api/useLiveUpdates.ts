@@ -1,7 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { authState } from "./auth";
-import { createRefresher } from "./refresher";
+import { createRefresher, type LiveEvent } from "./refresher";
 
 const reconnectMilliseconds = 2000;
 
@@ -28,10 +28,10 @@ export function useLiveUpdates(): boolean {
       source = new EventSource("/api/events");
       source.onopen = () => {
         setConnected(true);
-        refresh("connected"); // Anything may have changed while nobody was listening.
+        refresh({ type: "connected" }); // Anything may have changed while nobody was listening.
       };
       source.onmessage = ({ data }: MessageEvent<string>) => {
-        refresh((JSON.parse(data) as { type: string }).type);
+        refresh(JSON.parse(data) as LiveEvent);
       };
       // EventSource gives up for good on an HTTP error, and does not say if it was a 401.
       source.onerror = () => {

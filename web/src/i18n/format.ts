@@ -5,6 +5,7 @@ const second = 1000;
 const minute = 60 * second;
 const hour = 60 * minute;
 const day = 24 * hour;
+const byteUnits = ["byte", "kilobyte", "megabyte", "gigabyte"];
 
 /** Writes numbers, money and times in the chosen language. */
 export function useFormat() {
@@ -35,6 +36,11 @@ export function useFormat() {
       if (span < minute) return unit(span / second, "second", span < 10 * second ? 1 : 0);
       if (span < hour) return unit(span / minute, "minute", 1);
       return unit(span / hour, "hour", 1);
+    },
+
+    bytes(size: number) {
+      const step = Math.min(3, Math.floor(Math.log10(Math.max(1, size)) / 3));
+      return unit(size / 1000 ** step, byteUnits[step] ?? "byte", 1);
     },
 
     names: (things: { name: string }[]) =>

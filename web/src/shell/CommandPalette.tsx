@@ -1,11 +1,16 @@
 import { useNavigate, type NavigateOptions } from "@tanstack/react-router";
-import { Bot, Folder, Languages, SunMoon, Target, type LucideIcon } from "lucide-react";
+import { Bot, Languages, SunMoon, Target, type LucideIcon } from "lucide-react";
 import { useState } from "react";
 import { useAll, useRead } from "@/api/hooks";
+import { presentResource } from "@/features/workspace/kinds";
 import { languageNames, languages, setLanguage } from "@/i18n/language";
+import { includesTyped } from "@/lib/includes";
+import { useDebounced } from "@/lib/useDebounced";
 import { Command, CommandGroup, CommandItem } from "@/ui/Command";
 import { dialogStyle, Modal } from "@/ui/Dialog";
+import { ErrorNotice } from "@/ui/Notice";
 import { setTheme, themes } from "@/ui/theme";
+import { Excerpt } from "./Excerpt";
 import { useMessages } from "./messages";
 import { usePlaces } from "./places";
 
@@ -13,20 +18,27 @@ interface Entry {
   id: string;
   icon: LucideIcon;
   label: string;
+  detail?: string;
   run: () => void;
 }
 
 export function CommandPalette({ onClose }: { onClose: () => void }) {
   const t = useMessages();
   const [search, setSearch] = useState("");
-  const groups = Object.entries(useEntries()).filter(([, entries]) => entries.length > 0);
+  const found = useFound(search);
+  const words = search.trim().split(/\s+/);
+  const matches = ({ label }: Entry) => words.every((word) => includesTyped(word, label));
+  const groups = Object.entries(useEntries())
+    .map(([heading, entries]) => [heading, entries.filter(matches)] as const)
+    .toSpliced(1, 0, [t.found, found.entries])
+    .filter(([, entries]) => entries.length > 0);
 
   return (
     <Modal label={t.jump} onClose={onClose} className={dialogStyle}>
-      <Command label={t.jump} search={search} onSearch={setSearch}>
+      <Command label={t.jump} search={search} onSearch={setSearch} first={groups[0]?.[1][0]?.id ?? ""} busy={found.busy}>
         {groups.map(([heading, entries]) => (
           <CommandGroup key={heading} heading={heading}>
-            {entries.map(({ id, icon: Icon, label, run }) => (
+            {entries.map(({ id, icon: Icon, label, detail, run }) => (
               <CommandItem
                 key={id}
                 value={id}
@@ -37,17 +49,39 @@ export function CommandPalette({ onClose }: { onClose: () => void }) {
                 }}
               >
                 <Icon className="text-muted" />
-                <span className="truncate">{label}</span>
+                <div className="min-w-0">
+                  <div className="truncate">{label}</div>
+                  {detail && <Excerpt text={detail} words={words} />}
+                </div>
               </CommandItem>
             ))}
           </CommandGroup>
         ))}
       </Command>
+      <ErrorNotice error={found.error} />
     </Modal>
   );
 }
 
-/** Everything that the palette offers, under its headings. */
+/** What the server finds in pages, tables and files. */
+function useFound(search: string) {
+  const navigate = useNavigate();
+  const typed = search.trim();
+  const query = useDebounced(typed, 150);
+  const found = useRead(
+    "search.query",
+    { query, limit: 12, kinds: ["folder", "page", "table", "file"] },
+    { enabled: query !== "", keepPrevious: true, alwaysStale: true },
+  );
+  const entries = (typed ? (found.data?.items ?? []) : []).map(({ id, title, excerpt }): Entry => {
+    const { Icon, link } = presentResource(id);
+    const detail = excerpt === title ? undefined : excerpt;
+    return { id, icon: Icon, label: title, detail, run: () => void navigate(link) };
+  });
+  return { entries, error: found.error, busy: query !== typed || found.isFetching };
+}
+
+/** Everything else that the palette offers, under its headings. */
 function useEntries(): Record<string, Entry[]> {
   const t = useMessages();
   const navigate = useNavigate();
@@ -74,7 +108,7 @@ function useEntries(): Record<string, Entry[]> {
     })),
     [t.spaces]: spaces.map(({ id, title }) => ({
       id,
-      icon: Folder,
+      icon: presentResource(id).Icon,
       label: title,
       run: opens({ to: "/spaces/$id", params: { id } }),
     })),

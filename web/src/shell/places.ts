@@ -5,9 +5,11 @@ import {
   CircleUser,
   Cpu,
   House,
+  Inbox,
   ScrollText,
   ShieldCheck,
   Target,
+  Trash2,
   Users,
 } from "lucide-react";
 import { useMe } from "@/api/me";
@@ -17,10 +19,12 @@ import { useMessages } from "./messages";
 const places = [
   { id: "home", to: "/", icon: House, group: "work" },
   { id: "goals", to: "/goals", icon: Target, group: "work" },
+  { id: "inbox", to: "/inbox", icon: Inbox, group: "work" },
   { id: "approvals", to: "/approvals", icon: ShieldCheck, group: "work" },
   { id: "agents", to: "/agents", icon: Bot, group: "library" },
   { id: "skills", to: "/skills", icon: BookOpen, group: "library" },
   { id: "capabilities", to: "/capabilities", icon: Blocks, group: "library" },
+  { id: "trash", to: "/trash", icon: Trash2, group: "library" },
   { id: "members", to: "/members", icon: Users, group: "organisation", roles: ["admin", "member"] },
   { id: "models", to: "/models", icon: Cpu, group: "organisation", roles: ["admin"] },
   { id: "audit", to: "/audit", icon: ScrollText, group: "organisation", roles: ["admin"] },

@@ -1,5 +1,5 @@
 import { Command as Cmdk } from "cmdk";
-import type { ComponentProps, ReactNode } from "react";
+import { useState, type ComponentProps, type ReactNode } from "react";
 import { useCommon } from "@/i18n/common";
 
 /** Matches whole typed words against what people can see, never against ids. */
@@ -15,11 +15,26 @@ export function Command(props: {
   label: string;
   search: string;
   onSearch: (search: string) => void;
+  /** The value of the first item, given by a parent that does the filtering itself. */
+  first?: string;
+  /** More items may be on their way. */
+  busy?: boolean;
   children: ReactNode;
 }) {
   const common = useCommon();
+  const { first } = props;
+  // Items that arrive late must take the highlight, or Enter would do nothing.
+  const [moved, setMoved] = useState({ first, value: first });
+  const filtering =
+    first === undefined
+      ? { filter: matchWords }
+      : {
+          shouldFilter: false,
+          value: moved.first === first ? moved.value : first,
+          onValueChange: (value: string) => setMoved({ first, value }),
+        };
   return (
-    <Cmdk label={props.label} filter={matchWords} loop vimBindings={false}>
+    <Cmdk label={props.label} {...filtering} loop vimBindings={false}>
       <Cmdk.Input
         value={props.search}
         onValueChange={props.onSearch}
@@ -27,7 +42,7 @@ export function Command(props: {
         className="h-11 w-full border-b px-3 outline-none pointer-coarse:text-base"
       />
       <Cmdk.List label={props.label} className="max-h-[min(20rem,40dvh)] overflow-y-auto p-1">
-        <Cmdk.Empty className="p-4 text-center text-muted">{common.noMatches}</Cmdk.Empty>
+        <Cmdk.Empty className="p-4 text-center text-muted">{props.busy ? common.loading : common.noMatches}</Cmdk.Empty>
         {props.children}
       </Cmdk.List>
     </Cmdk>

@@ -4,15 +4,26 @@ import type { ReactNode } from "react";
 import { useCommon } from "@/i18n/common";
 import { IconButton } from "./Button";
 
-export function Menu(props: { trigger: ReactNode; align?: "start" | "end"; children: ReactNode }) {
+export function Menu(props: {
+  trigger: ReactNode;
+  align?: "start" | "end";
+  /** Given only by a parent that needs to know whether it is open. */
+  open?: boolean;
+  onOpenChange?: (open: boolean) => void;
+  children: ReactNode;
+}) {
   return (
-    <Radix.Root modal={false}>
+    <Radix.Root modal={false} open={props.open} onOpenChange={props.onOpenChange}>
       <Radix.Trigger asChild>{props.trigger}</Radix.Trigger>
       <Radix.Portal>
         <Radix.Content
           align={props.align ?? "end"}
           sideOffset={4}
           className="floating min-w-52 p-1"
+          onCloseAutoFocus={(event) => {
+            // The chosen item may have put the focus somewhere better than the trigger.
+            if (document.activeElement !== document.body) event.preventDefault();
+          }}
         >
           {props.children}
         </Radix.Content>

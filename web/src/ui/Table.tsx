@@ -7,8 +7,8 @@ export function Table(props: { label: string; columns: string[]; children: React
       <table className="w-full text-left [&_td]:px-3.5 [&_td]:py-2.5 [&_td]:align-baseline">
         <thead className="border-b text-xs whitespace-nowrap text-muted">
           <tr>
-            {props.columns.map((column) => (
-              <th key={column} scope="col" className="px-3.5 py-2 font-medium">
+            {props.columns.map((column, index) => (
+              <th key={index} scope="col" className="px-3.5 py-2 font-medium">
                 {column}
               </th>
             ))}

@@ -4,7 +4,7 @@ import { useCommon } from "@/i18n/common";
 import { Code } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Dialog, FormDialog } from "@/ui/Dialog";
-import { List, Row } from "@/ui/List";
+import { List } from "@/ui/List";
 import { Skeleton } from "@/ui/Loaded";
 import { ErrorNotice } from "@/ui/Notice";
 import { useMessages } from "./messages";
@@ -61,9 +61,13 @@ function Account({ account, reverted }: { account: Output<"run.undo">; reverted:
         <h3 className="mb-1.5 text-xs font-medium text-muted">{heading}</h3>
         <List>
           {items.map((item, index) => (
-            <Row key={index} title={item.title || item.capability} detail={item.reason}>
-              {item.title && <Code>{item.capability}</Code>}
-            </Row>
+            <li key={index} className="px-3.5 py-2.5">
+              <div className="flex items-baseline justify-between gap-3">
+                <span className="font-medium wrap-anywhere">{item.title || item.capability}</span>
+                {item.title && <Code>{item.capability}</Code>}
+              </div>
+              {item.reason && <p className="mt-0.5 text-[13px] wrap-anywhere text-muted">{item.reason}</p>}
+            </li>
           ))}
         </List>
       </div>

@@ -1,10 +1,9 @@
 import { Share2, X } from "lucide-react";
 import type { Input } from "@/api/actions";
-import { useAction, useAll } from "@/api/hooks";
+import { useAction, useAll, useRead } from "@/api/hooks";
 import { usePrincipalOptions } from "@/features/members/usePrincipalOptions";
 import { useCommon } from "@/i18n/common";
 import { useFields } from "@/lib/useFields";
-import { Badge } from "@/ui/Badge";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
@@ -15,9 +14,11 @@ import { Loaded } from "@/ui/Loaded";
 import { ErrorNotice } from "@/ui/Notice";
 import { SinglePicker } from "@/ui/Picker";
 import { useDialog } from "@/ui/useDialog";
+import { Explanation } from "./Explanation";
+import { isResource } from "./kinds";
 import { useMessages } from "./messages";
 
-/** Opens the list of who has a role on a space, page or agent. */
+/** Opens the list of who has a role on an agent, or on anything in the workspace. */
 export function ShareButton({ id, title }: { id: string; title: string }) {
   const t = useMessages();
   const dialog = useDialog();
@@ -26,6 +27,12 @@ export function ShareButton({ id, title }: { id: string; title: string }) {
       <Dialog title={t.shareTitle(title)} onClose={dialog.close}>
         <GrantForm resource={id} />
         <Grants resource={id} />
+        {isResource(id) && (
+          <>
+            <Inheritance resource={id} />
+            <Explanation resource={id} />
+          </>
+        )}
       </Dialog>,
     );
 
@@ -72,30 +79,68 @@ function Grants({ resource }: { resource: string }) {
   const t = useMessages();
   const common = useCommon();
   const grants = useAll("access.list", { resource });
+  const path = useRead("resource.get", { id: resource }, { enabled: isResource(resource) }).data?.path;
+  const grant = useAction("access.grant");
   const revoke = useAction("access.revoke");
+
+  function origin(on: string) {
+    const place = path?.find(({ id }) => id === on);
+    return place ? t.inheritedFrom(place.name) : t.inherited;
+  }
+
   return (
     <>
       <Loaded query={grants}>
         {(items) => (
           <List>
-            {items.map(({ principal, role, on }) => (
-              <Row key={on + principal.id} title={principal.name}>
-                {t.roles[role]}
-                {on === resource ? (
+            {items.map(({ principal: { id: principal, name }, role, on }) =>
+              on === resource ? (
+                <Row key={principal} title={name}>
+                  <Select
+                    aria-label={t.roleOf(name)}
+                    options={t.roles}
+                    value={role}
+                    onChange={({ target }) =>
+                      grant.mutate({ resource, principal, role: target.value as typeof role })
+                    }
+                  />
                   <IconButton
                     icon={X}
-                    label={common.removeNamed(principal.name)}
-                    onClick={() => revoke.mutate({ resource, principal: principal.id })}
+                    label={common.removeNamed(name)}
+                    onClick={() => revoke.mutate({ resource, principal })}
                   />
-                ) : (
-                  <Badge>{t.inherited}</Badge>
-                )}
-              </Row>
-            ))}
+                </Row>
+              ) : (
+                <Row key={on + principal} title={name} detail={origin(on)}>
+                  {t.roles[role]}
+                </Row>
+              ),
+            )}
           </List>
         )}
       </Loaded>
-      <ErrorNotice error={revoke.error} />
+      <ErrorNotice error={revoke.error ?? grant.error} />
+    </>
+  );
+}
+
+function Inheritance({ resource }: { resource: string }) {
+  const t = useMessages();
+  const node = useRead("resource.get", { id: resource }).data;
+  const change = useAction("access.inherit");
+  if (!node || node.kind === "space") return null;
+  return (
+    <>
+      <div className="flex items-center justify-between gap-4">
+        <p className="text-muted">{node.inherits ? t.inheriting : t.notInheriting}</p>
+        <Button
+          busy={change.isPending}
+          onClick={() => change.mutate({ resource, inherit: !node.inherits })}
+        >
+          {node.inherits ? t.stopInheriting : t.resumeInheriting}
+        </Button>
+      </div>
+      <ErrorNotice error={change.error} />
     </>
   );
 }

@@ -1,23 +1,29 @@
-import { Link } from "@tanstack/react-router";
+import { Link, useParams } from "@tanstack/react-router";
 import { ChevronRight, Plus } from "lucide-react";
 import { useState } from "react";
-import { useAll, usePages } from "@/api/hooks";
+import { useAll, usePages, useRead } from "@/api/hooks";
 import { useMe } from "@/api/me";
 import type { Resource } from "@/api/types";
 import { IconButton } from "@/ui/Button";
 import { cn } from "@/ui/cn";
-import { Loaded, LoadMore } from "@/ui/Loaded";
+import { Loaded, LoadMore, shownData } from "@/ui/Loaded";
 import { NavGroup, navItemStyle } from "@/ui/Nav";
 import { useDialog } from "@/ui/useDialog";
-import { presentResource } from "./kinds";
+import { dragProps, useDropProps } from "./dragging";
+import { isResource, presentResource } from "./kinds";
 import { useMessages } from "./messages";
-import { NewSpaceDialog } from "./NewSpaceDialog";
+import { NewSpaceDialog } from "./NameDialog";
+import { NewMenu } from "./NewMenu";
+import { ResourceMenu } from "./ResourceMenu";
 
 /** The sidebar's spaces. A node's children are fetched when it is first opened. */
 export function SpaceTree() {
   const t = useMessages();
   const dialog = useDialog();
   const spaces = useAll("resource.list", {});
+  const { id = "" } = useParams({ strict: false });
+  const shown = shownData(useRead("resource.get", { id }, { enabled: isResource(id) }));
+  const trail = shown?.path.map((step) => step.id) ?? [];
   const add = useMe().role !== "guest" && (
     <IconButton
       icon={Plus}
@@ -31,7 +37,7 @@ export function SpaceTree() {
     <>
       <NavGroup title={t.spaces} action={add}>
         {spaces.data?.map((space) => (
-          <TreeNode key={space.id} resource={space} />
+          <TreeNode key={space.id} resource={space} trail={trail} />
         ))}
       </NavGroup>
       {dialog.element}
@@ -39,43 +45,60 @@ export function SpaceTree() {
   );
 }
 
-function TreeNode({ resource }: { resource: Resource }) {
+/** `trail` holds the ancestors of what is on screen, which open by themselves. */
+function TreeNode(props: { resource: Resource; parent?: string; trail: string[] }) {
+  const { resource, parent, trail } = props;
+  const { id, title, hasChildren } = resource;
   const t = useMessages();
-  const [open, setOpen] = useState(false);
-  const { Icon, link } = presentResource(resource);
+  const onTrail = trail.includes(id);
+  const [state, setState] = useState({ open: onTrail, onTrail });
+  if (state.onTrail !== onTrail) setState({ open: state.open || onTrail, onTrail });
+
+  const { Icon, link, holds } = presentResource(id);
+  const drop = useDropProps(id, holds);
   return (
     <li>
-      <div className="relative">
-        <Link {...link} className={cn(navItemStyle, "pr-8")}>
-          <Icon />
-          <span className="truncate">{resource.title}</span>
-        </Link>
+      <div className="group flex items-center">
         <IconButton
           icon={ChevronRight}
-          label={t.toggle(resource.title)}
-          aria-expanded={open}
-          className="absolute inset-y-0 right-0 my-auto size-6 aria-expanded:rotate-90"
-          onClick={() => setOpen(!open)}
+          label={t.toggle(title)}
+          aria-expanded={state.open}
+          className={cn("h-6 w-4 *:size-3.5! aria-expanded:*:rotate-90 pointer-coarse:w-7", !hasChildren && "invisible")}
+          onClick={() => setState({ open: !state.open, onTrail })}
         />
+        <Link
+          {...link}
+          {...drop}
+          {...(parent && dragProps({ id, title, parent }))}
+          className={cn(navItemStyle, "pl-1.5 data-over:bg-accent-soft")}
+        >
+          <Icon />
+          <span className="truncate">{title}</span>
+        </Link>
+        <div className="flex w-0 shrink-0 overflow-hidden group-hover:w-auto focus-within:w-auto has-data-[state=open]:w-auto pointer-coarse:hidden">
+          <ResourceMenu id={id} title={title} className="size-6" />
+          {holds && (
+            <NewMenu
+              parent={id}
+              trigger={<IconButton icon={Plus} label={t.addTo(title)} className="size-6" />}
+            />
+          )}
+        </div>
       </div>
-      {open && <Branch parent={resource.id} />}
+      {state.open && hasChildren && <Branch parent={id} trail={trail} />}
     </li>
   );
 }
 
-function Branch({ parent }: { parent: string }) {
-  const t = useMessages();
+function Branch({ parent, trail }: { parent: string; trail: string[] }) {
   const children = usePages("resource.list", { parent, limit: 50 });
   return (
-    <div className="mt-px ml-4 border-l pl-1">
-      <Loaded
-        query={children}
-        empty={<p className="px-2 py-1.5 text-xs text-muted">{t.noPages}</p>}
-      >
+    <div className="mt-px ml-3">
+      <Loaded query={children}>
         {(items) => (
           <NavGroup>
             {items.map((child) => (
-              <TreeNode key={child.id} resource={child} />
+              <TreeNode key={child.id} resource={child} parent={parent} trail={trail} />
             ))}
           </NavGroup>
         )}

@@ -1,14 +1,33 @@
 import { linkOptions } from "@tanstack/react-router";
-import { FileText, Folder } from "lucide-react";
-import type { Resource } from "@/api/types";
+import { Box, FileText, Folder, Paperclip, Sheet } from "lucide-react";
 
-/** How each kind of resource looks, and where it opens. */
+/** How each kind of resource looks and where it opens, by the prefix of its ids. */
 const kinds = {
-  space: { icon: Folder, to: "/spaces/$id" },
-  page: { icon: FileText, to: "/pages/$id" },
+  spc: { icon: Box, to: "/spaces/$id", holds: true },
+  fld: { icon: Folder, to: "/folders/$id", holds: true },
+  pag: { icon: FileText, to: "/pages/$id", holds: true },
+  tbl: { icon: Sheet, to: "/tables/$id", holds: false },
+  fil: { icon: Paperclip, to: "/files/$id", holds: false },
 } as const;
 
-export function presentResource({ id, kind }: Pick<Resource, "id" | "kind">) {
-  const { icon, to } = kind === "space" ? kinds.space : kinds.page;
-  return { Icon: icon, link: linkOptions({ to, params: { id } }) };
+const kindOf = (id: string) => Object.entries(kinds).find(([key]) => id.startsWith(`${key}_`))?.[1];
+
+export const isResource = (id: string) => kindOf(id) !== undefined;
+
+export function presentResource(id: string) {
+  const { icon, to, holds } = kindOf(id) ?? kinds.fld;
+  return {
+    Icon: icon,
+    link: linkOptions({ to, params: { id } }),
+    address: to.replace("$id", id),
+    /** Whether other things can be put inside it. */
+    holds,
+  };
+}
+
+const roles = ["viewer", "commenter", "editor", "owner"];
+
+/** Only decides what to offer: the server checks every call for itself. */
+export function atLeast(role: string | undefined, needed: "commenter" | "editor" | "owner") {
+  return roles.indexOf(role ?? "") >= roles.indexOf(needed);
 }

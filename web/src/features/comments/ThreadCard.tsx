@@ -1,0 +1,131 @@
+import { Check, Pencil, RotateCcw, Trash2 } from "lucide-react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
+import { call } from "@/api/actions";
+import { useAction } from "@/api/hooks";
+import { useMe } from "@/api/me";
+import { Byline } from "@/features/workspace/Byline";
+import { atLeast } from "@/features/workspace/kinds";
+import { useCommon } from "@/i18n/common";
+import { IconButton } from "@/ui/Button";
+import { cn } from "@/ui/cn";
+import { ConfirmDialog } from "@/ui/ConfirmDialog";
+import { Markdown } from "@/ui/Markdown";
+import { MenuItem, RowMenu } from "@/ui/Menu";
+import { toastOnError } from "@/ui/toast";
+import { useDialog } from "@/ui/useDialog";
+import { Composer } from "./Composer";
+import { useMessages } from "./messages";
+import type { Thread } from "./useComments";
+
+export function Quote({ text }: { text: string }) {
+  return (
+    <blockquote className="line-clamp-3 border-l-2 border-warning/50 pl-2 text-[13px] wrap-anywhere text-muted">
+      {text}
+    </blockquote>
+  );
+}
+
+export function ThreadCard(props: {
+  resource: string;
+  thread: Thread;
+  role?: string;
+  focused: boolean;
+}) {
+  const { resource, thread, role, focused } = props;
+  const t = useMessages();
+  const card = useRef<HTMLElement>(null);
+  const resolve = useAction("comment.resolve");
+  const mayComment = atLeast(role, "commenter");
+  const { id, resolved, quote } = thread;
+  useEffect(() => {
+    if (focused) card.current?.scrollIntoView({ block: "nearest" });
+  }, [focused]);
+
+  return (
+    <article ref={card} className={cn("flex flex-col gap-2 card p-3", focused && "border-accent")}>
+      {quote && <Quote text={quote} />}
+      {thread.blockGone && <p className="text-xs text-muted">{t.blockGone}</p>}
+      <Remark resource={resource} remark={thread} role={role}>
+        {mayComment && (
+          <IconButton
+            icon={resolved ? RotateCcw : Check}
+            label={resolved ? t.reopen : t.resolve}
+            onClick={() => resolve.mutate({ resource, id, resolved: !resolved }, toastOnError)}
+          />
+        )}
+      </Remark>
+      {thread.replies.map((reply) => (
+        <Remark key={reply.id} resource={resource} remark={reply} role={role} />
+      ))}
+      {mayComment && !resolved && (
+        <Composer
+          label={t.reply}
+          onSend={(text) => call("comment.create", { resource, text, parent: id })}
+        />
+      )}
+    </article>
+  );
+}
+
+function Remark(props: {
+  resource: string;
+  remark: Thread["replies"][number] & { deleted?: boolean };
+  role?: string;
+  children?: ReactNode;
+}) {
+  const { resource, remark } = props;
+  const { id, author, text } = remark;
+  const t = useMessages();
+  const common = useCommon();
+  const dialog = useDialog();
+  const [editing, setEditing] = useState(false);
+  const mine = useMe().id === author.id && atLeast(props.role, "commenter");
+
+  const confirmDelete = () =>
+    dialog.show(
+      <ConfirmDialog
+        title={t.deleteTitle}
+        description={t.deleteHint}
+        submit={t.delete}
+        onConfirm={() => call("comment.delete", { resource, id })}
+        onClose={dialog.close}
+      />,
+    );
+
+  return (
+    <div>
+      <div className="-mr-1.5 flex items-center">
+        <div className="min-w-0 flex-1 text-[13px]">
+          <Byline person={author} agent={remark.agent} at={remark.createdAt} />
+          {remark.editedAt && <span className="text-muted"> · {t.edited}</span>}
+        </div>
+        {props.children}
+        {!remark.deleted && (mine || props.role === "owner") && (
+          <RowMenu name={t.commentBy(author.name)}>
+            {mine && (
+              <MenuItem icon={Pencil} onSelect={() => setEditing(true)}>
+                {common.edit}
+              </MenuItem>
+            )}
+            <MenuItem icon={Trash2} onSelect={confirmDelete}>
+              {t.delete}
+            </MenuItem>
+          </RowMenu>
+        )}
+      </div>
+      {remark.deleted && <p className="text-muted">{t.deleted}</p>}
+      {editing ? (
+        <Composer
+          autoFocus
+          label={common.edit}
+          initial={text}
+          onSend={(text) => call("comment.update", { resource, id, text })}
+          onClose={() => setEditing(false)}
+        />
+      ) : (
+        <Markdown text={text} className="[&_p]:whitespace-pre-line" />
+      )}
+      {dialog.element}
+    </div>
+  );
+}

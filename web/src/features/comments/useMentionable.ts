@@ -1,0 +1,40 @@
+import { User } from "lucide-react";
+import { useAll, useRead } from "@/api/hooks";
+import { presentResource } from "@/features/workspace/kinds";
+import { includesTyped } from "@/lib/includes";
+import { useDebounced } from "@/lib/useDebounced";
+import type { Choice } from "@/ui/ChoiceList";
+
+/** A mention is a link: [@Ada](/people/usr_…) or [Prices](/pages/pag_…). */
+export interface Mention {
+  text: string;
+  href: string;
+}
+
+/** The people, pages, tables and files whose names hold what was typed after "@". */
+export function useMentionable(typed: string, onPick: (mention: Mention) => void): Choice[] {
+  const principals = useAll("principal.list", {}).data ?? [];
+  const title = useDebounced(typed, 150) || undefined;
+  const resources = useRead(
+    "resource.list",
+    { title, kinds: ["page", "table", "file"], limit: 6 },
+    { keepPrevious: true },
+  ).data?.items;
+
+  const people = principals
+    .filter(({ kind, name }) => kind === "person" && includesTyped(typed, name))
+    .slice(0, 6)
+    .map(({ id, name }) => ({
+      id,
+      icon: User,
+      label: name,
+      pick: () => onPick({ text: `@${name}`, href: `/people/${id}` }),
+    }));
+  const things = (resources ?? [])
+    .filter(({ title }) => includesTyped(typed, title))
+    .map(({ id, title }) => {
+      const { Icon, address } = presentResource(id);
+      return { id, icon: Icon, label: title, pick: () => onPick({ text: title, href: address }) };
+    });
+  return [...people, ...things];
+}

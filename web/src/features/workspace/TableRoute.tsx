@@ -1,0 +1,15 @@
+import { getRouteApi } from "@tanstack/react-router";
+import { TableScreen } from "@/features/tables/TableScreen";
+
+const route = getRouteApi("/app/tables/$id");
+
+export default function TableRoute() {
+  const navigate = route.useNavigate();
+  return (
+    <TableScreen
+      id={route.useParams().id}
+      view={route.useSearch().view}
+      onView={(view) => void navigate({ search: { view } })}
+    />
+  );
+}
