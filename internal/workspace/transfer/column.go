@@ -20,6 +20,7 @@ type column struct {
 	habit habit
 	// position is its place in the table.
 	position int
+	inKey    bool
 	// unwanted is set if somebody chose to skip it.
 	unwanted bool
 	// inferred is set if nobody chose its type.

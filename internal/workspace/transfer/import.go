@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -57,11 +58,14 @@ func (s *transfers) stage(ctx context.Context, c *action.Call, in *Import) error
 	}
 	j.load = s.Load(c, p.table)
 	bad := &rejects{plan: p, keep: in.SetAside}
-	if err := j.fill(ctx, c, s.Parser(c, p.table), bad); err != nil || bad.count == 0 {
+	if err := j.fill(ctx, c, s.Parser(c, p.table), bad); err != nil {
 		return err
 	}
-	if !in.SetAside || bad.count == p.rows {
+	if bad.count > 0 && (!in.SetAside || bad.count == p.rows) {
 		return bad.refusal()
+	}
+	if err := j.load.Seal(ctx); err != nil || bad.count == 0 {
+		return err
 	}
 	download, err := s.files.Produce(ctx, c, p.stem()+" (set aside).csv", bad.writeTo)
 	j.setAside = &SetAside{bad.count, bad.first, download}
@@ -132,6 +136,9 @@ func (j *job) convert(ctx context.Context, parser *table.Parser, bad *rejects, b
 	if err != nil {
 		return err
 	}
+	for _, c := range j.kept() {
+		c.inKey = slices.Contains(j.table.Key, j.table.Columns[c.position].ID)
+	}
 	var b batch
 	for reached := 1; reached <= j.rows; reached++ {
 		row, err := reader.Next()
@@ -174,6 +181,9 @@ func (j *job) parse(ctx context.Context, parser *table.Parser, row sheet.Row) (p
 		c := j.columns[i]
 		if c.Skip || cell.Kind == sheet.Absent {
 			continue
+		}
+		if c.inKey {
+			cell.Text = strings.Clone(cell.Text) // The load keeps every key, which must not keep its whole line.
 		}
 		value, err := c.read(cell)
 		if err == nil {
