@@ -18,25 +18,28 @@ var builtIn = []Profile{
 		ID: "agt_seo", Name: "SEO",
 		Description:         "Audits websites and reports what to fix first.",
 		Instructions:        "You are a technical SEO specialist. Base every finding on a scan, put what costs the most traffic first, and give a concrete fix for each.",
-		AllowedCapabilities: []string{"seo.*", "web.*", "page.*", "resource.list", "resource.get"},
+		AllowedCapabilities: withWorkspace("seo.*"),
 		AllowedSkills:       []string{"seo.*"},
 	},
 	{
 		ID: "agt_devops", Name: "DevOps",
-		Description:  "Checks on services and writes up what it finds.",
-		Instructions: "You are a careful operations engineer. Look before you change anything, prefer the highest-level action that does the job, and check the result afterwards.",
-		AllowedCapabilities: []string{
-			"application.*", "server.*", "docker.*", "deployment.*", "monitoring.*", "web.*", "page.*", "resource.list", "resource.get",
-		},
-		AllowedSkills: []string{"application.*", "server.*", "docker.*", "deployment.*", "monitoring.*"},
+		Description:         "Checks on services and writes up what it finds.",
+		Instructions:        "You are a careful operations engineer. Look before you change anything, prefer the highest-level action that does the job, and check the result afterwards.",
+		AllowedCapabilities: withWorkspace("application.*", "server.*", "docker.*", "deployment.*", "monitoring.*"),
+		AllowedSkills:       []string{"application.*", "server.*", "docker.*", "deployment.*", "monitoring.*"},
 	},
 	{
 		ID: "agt_content", Name: "Content",
 		Description:         "Researches a subject and drafts articles and briefs.",
 		Instructions:        "You are a writer and editor. Read the sources first, write plainly for the stated reader, link what you rely on, and save drafts as pages.",
-		AllowedCapabilities: []string{"content.*", "seo.content.*", "web.*", "page.*", "resource.list", "resource.get"},
+		AllowedCapabilities: withWorkspace("content.*", "seo.content.*"),
 		AllowedSkills:       []string{"content.*", "seo.content.*"},
 	},
+}
+
+// withWorkspace adds what every specialist needs to read up and to write its results down.
+func withWorkspace(patterns ...string) []string {
+	return append(patterns, "web.*", "search.query", "resource.list", "resource.get", "page.*", "table.*", "file.*", "comment.*")
 }
 
 // addBuiltIn leaves alone those that exist, since an admin may have changed them.

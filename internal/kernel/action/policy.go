@@ -57,20 +57,13 @@ func (c *Call) MayWiden(ctx context.Context) error {
 	if c.IsPerson() {
 		return nil
 	}
-	widens := func(reason approval.Reason) bool { return reason.Kind == approval.Widens }
-	for f := (approval.Filter{Status: approval.Approved, Limit: 100}); c.turn != nil; {
-		cards, err := c.pipeline.approvals.List(ctx, c.Caller, f)
-		if err != nil {
-			return err
-		}
-		for _, card := range cards {
-			if card.ExecutionID == c.execution.ID && slices.ContainsFunc(card.Reasons.V, widens) {
-				return nil
-			}
-			f.Before = card.ID
-		}
-		if len(cards) < f.Limit {
-			break
+	cards, err := c.pipeline.approvals.List(ctx, c.Caller, approval.Filter{Execution: c.execution.ID, Status: approval.Approved, Limit: len(c.Limits()) + 1})
+	if err != nil {
+		return err
+	}
+	for _, card := range cards {
+		if slices.ContainsFunc(card.Reasons.V, func(reason approval.Reason) bool { return reason.Kind == approval.Widens }) {
+			return nil
 		}
 	}
 	return fault.New(fault.Conflict, "access changed while this call waited, and it would now give more people access: make it again")

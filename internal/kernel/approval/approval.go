@@ -96,10 +96,11 @@ func (d *Desk) Ask(ctx context.Context, card Card) error {
 
 // Filter picks cards for [Desk.List].
 type Filter struct {
-	ID     string
-	Status Status
-	Before string
-	Limit  int
+	ID        string
+	Execution string
+	Status    Status
+	Before    string
+	Limit     int
 }
 
 // List returns the cards that are the caller's to decide, newest first.
@@ -107,6 +108,7 @@ func (d *Desk) List(ctx context.Context, caller access.Caller, f Filter) ([]Card
 	return store.All[Card](ctx, d.db, "SELECT * FROM approvals a WHERE ? ORDER BY id DESC LIMIT ?", store.And(
 		caller.Among("a.decider_id"),
 		store.When(f.ID != "", "id = ?", f.ID),
+		store.When(f.Execution != "", "execution_id = ?", f.Execution),
 		store.When(f.Status != "", "status = ?", f.Status),
 		store.When(f.Before != "", "id < ?", f.Before),
 	), f.Limit)
