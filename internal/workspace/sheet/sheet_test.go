@@ -76,7 +76,7 @@ func TestAwkwardShapes(t *testing.T) {
 func TestEncodingsAreDetected(t *testing.T) {
 	t.Parallel()
 	for name, text := range map[string]string{
-		"gbk": "华东仓", "windows-1252": "Crème brûlée", "utf-16le": "华东仓", "utf-16be": "ʤ", "utf-8": "é",
+		"gbk": "华东旗舰店的客户要求周末送货，已经退款的订单不在其中", "windows-1252": "Crème brûlée", "utf-16le": "华东仓", "utf-16be": "ʤ", "utf-8": "é",
 		"shift_jis": strings.Repeat("こんにちは、東京の倉庫です。", 9),
 	} {
 		// The telling bytes come long after the start.

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gogs/chardet"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"atrium/internal/kernel/fault"
+	"atrium/internal/workspace/plaintext"
 )
 
 // sampleSize is how much text a guess is made from.
@@ -29,7 +29,7 @@ var (
 func (r *Reader) openText(content *io.SectionReader, extension string) (err error) {
 	o := &r.Options
 	if o.Encoding == "" {
-		if o.Encoding, err = detectEncoding(content); err != nil {
+		if o.Encoding, err = plaintext.Encoding(fromStart(content)); err != nil {
 			return err
 		}
 	}
@@ -58,82 +58,6 @@ func (r *Reader) openText(content *io.SectionReader, extension string) (err erro
 		return nil
 	}
 	return r.openDelimited(text, sample, extension)
-}
-
-// detectEncoding looks at the whole file, whose first accent may be in its last line.
-func detectEncoding(content *io.SectionReader) (string, error) {
-	sample, err := beyondASCII(fromStart(content))
-	switch {
-	case err != nil:
-		return "", err
-	case bytes.HasPrefix(sample, []byte("\xff\xfe")):
-		return "utf-16le", nil
-	case bytes.HasPrefix(sample, []byte("\xfe\xff")):
-		return "utf-16be", nil
-	case utf8.Valid(sample), bytes.HasPrefix(sample, []byte(byteOrderMark)):
-		return "utf-8", nil
-	}
-	const sure = 60
-	if guess, err := chardet.NewTextDetector().DetectBest(sample); err == nil && guess.Confidence >= sure {
-		return guess.Charset, nil
-	}
-	// A few words are too little for the detector.
-	switch shape := string(shapeOf(sample)); {
-	case !strings.Contains(shape, "HHH") && strings.Count(shape, "HH")*4 <= strings.Count(shape, "H"):
-		return "windows-1252", nil
-	case !strings.Contains(strings.ReplaceAll(shape, "HH", ""), "H") && isCommonChinese(sample):
-		return "gbk", nil
-	}
-	return "", invalid("the file is not UTF-8, and too short to tell what it is: set its `encoding`, such as gbk, big5, shift_jis or windows-1251")
-}
-
-// shapeOf marks each byte beyond ASCII with an H.
-func shapeOf(sample []byte) []byte {
-	shape := bytes.Repeat([]byte{' '}, len(sample))
-	for i, b := range sample {
-		if b >= utf8.RuneSelf {
-			shape[i] = 'H'
-		}
-	}
-	return shape
-}
-
-// isCommonChinese reports whether pairs of bytes are GBK's punctuation and everyday characters.
-func isCommonChinese(sample []byte) bool {
-	var common, rare int
-	for i := 0; i < len(sample); i++ {
-		if lead := sample[i]; lead >= utf8.RuneSelf {
-			if i++; lead >= 0xB0 && lead <= 0xD7 || lead == 0xA1 || lead == 0xA3 {
-				common++
-			} else {
-				rare++
-			}
-		}
-	}
-	return common > 4*rare
-}
-
-// beyondASCII collects the words that tell encodings apart.
-func beyondASCII(content io.Reader) (sample []byte, err error) {
-	isHigh := func(r rune) bool { return r >= utf8.RuneSelf }
-	for lines := newLines(content); len(sample) < sampleSize; {
-		line, err := lines.next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		if !bytes.ContainsFunc(line, isHigh) {
-			continue
-		}
-		for word := range bytes.FieldsFuncSeq(line, func(r rune) bool { return r < '@' }) {
-			if bytes.ContainsFunc(word, isHigh) {
-				sample = append(append(sample, word...), ' ')
-			}
-		}
-	}
-	return sample, nil
 }
 
 // lines splits text at LF, CRLF or a lone CR, and keeps the endings.

@@ -1,11 +1,13 @@
 package document
 
 import (
+	"bytes"
 	"io"
 	"strings"
 
-	"github.com/gogs/chardet"
 	"golang.org/x/net/html/charset"
+
+	"atrium/internal/workspace/plaintext"
 )
 
 // Plain reads a text file in an encoding, which is detected if it is not stated.
@@ -17,11 +19,9 @@ func Plain(file io.Reader, stated string) (text Text, err error) {
 	}
 	label := stated
 	if label == "" {
-		guess, err := chardet.NewTextDetector().DetectBest(raw)
-		if err != nil {
-			return text, unreadable("the encoding of the text is not recognised: save it again with its `encoding`")
+		if label, err = plaintext.Encoding(bytes.NewReader(raw)); err != nil {
+			return text, unreadable("%s", err)
 		}
-		label = guess.Charset
 	}
 	encoding, name := charset.Lookup(label)
 	if encoding == nil {
