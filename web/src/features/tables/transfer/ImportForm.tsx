@@ -19,7 +19,7 @@ import type { Writer } from "../writer";
 import { ColumnPreview } from "./ColumnPreview";
 import { useImportMessages } from "./messages";
 import type { Mapping, Preview, Refusal, Request, Settings } from "./model";
-import { Outcome, Refused } from "./Outcome";
+import { Notes, Outcome, Refused } from "./Outcome";
 import { ReadingFields } from "./ReadingFields";
 import { runTask } from "./runTask";
 
@@ -130,6 +130,7 @@ export function ImportForm(props: {
                 }
               />
             )}
+            <Notes notes={preview?.notes} />
             {preview && (
               <ColumnPreview
                 preview={preview}

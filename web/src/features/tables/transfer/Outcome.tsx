@@ -24,6 +24,7 @@ export function Outcome({
       <Notice tone="success" title={t.imported}>
         {t.counts(inserted, updated, unchanged)}
       </Notice>
+      <Notes notes={imported.notes} />
       {setAside && (
         <div className="flex min-h-0 flex-col gap-3 overflow-y-auto *:shrink-0">
           <Notice
@@ -47,6 +48,18 @@ export function Outcome({
         {next}
       </Button>
     </>
+  );
+}
+
+/** What the server wants known about how it read the file. */
+export function Notes({ notes = [] }: { notes?: string[] }) {
+  const t = useImportMessages();
+  return (
+    notes.length > 0 && (
+      <Notice tone="accent" title={t.notes}>
+        {notes.join("\n")}
+      </Notice>
+    )
   );
 }
 
