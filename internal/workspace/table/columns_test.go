@@ -109,3 +109,10 @@ func TestSettingAKey(t *testing.T) {
 	s.do("configure", in{"key": []string{"Shop", "Order"}})
 	assert.Equal(t, "0 0 1", s.upsert(`[{"Shop": "b", "Order": "1"}]`))
 }
+
+func TestAResultWithTooManyPlacesIsRoundedToFit(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "N integer", formulaColumn("Share", "({N} / 3) * ({N} / 3) * ({N} / 3)"), formulaColumn("Shown", "ROUND({Share}, 4)"))
+	s.upsert(`[{"N": 1}, {"N": -100}]`)
+	assert.Equal(t, `["0.0370","-37037.0370"]`, s.column("Shown", nil))
+}

@@ -62,8 +62,19 @@ func (s *Tables) conversionActions() []*action.Action {
 			Description: "Change a column's type, or its formula. Values that do not convert move to a new text column beside it, so nothing is lost.",
 			Effect:      action.Write, Level: action.System, Who: action.Anyone,
 			Needs: editing[retyping],
+			Widens: func(ctx context.Context, _ *action.Call, in retyping) (bool, error) {
+				t, err := s.Open(ctx, in.Table)
+				return err == nil && in.copiesLabels(t), err
+			},
 			Prepare: func(ctx context.Context, c *action.Call, in *retyping) error {
-				return s.reshape(ctx, c, &in.shaping, func(t *Table, r *reshape) error { return in.apply(ctx, t, r) })
+				return s.reshape(ctx, c, &in.shaping, func(t *Table, r *reshape) error {
+					if in.copiesLabels(t) {
+						if err := c.MayWiden(ctx); err != nil {
+							return err
+						}
+					}
+					return in.apply(ctx, t, r)
+				})
 			},
 			Run: func(ctx context.Context, _ *action.Call, in retyping) (out converted, err error) {
 				out.Info, err = in.plan.land(ctx)
@@ -74,6 +85,13 @@ func (s *Tables) conversionActions() []*action.Action {
 			},
 		}),
 	}
+}
+
+// copiesLabels reports whether the cells would take the names of linked rows or
+// files, which not all of the table's readers may have been able to see.
+func (in retyping) copiesLabels(t *Table) bool {
+	c, err := t.column(in.Column)
+	return err == nil && (c.Type == Link || c.Type == File)
 }
 
 func (in retyping) apply(ctx context.Context, t *Table, r *reshape) error {
@@ -124,7 +142,7 @@ func (r *reshape) convert(ctx context.Context, rows []Row, carried [][]Value) er
 	const mostExamples = 20
 	v := r.conversion
 	from, to := r.from.Columns[v.was], &r.to.Columns[v.was]
-	labels, err := r.Labels(ctx, r.call, r.from, rows)
+	labels, err := r.labelColumn(ctx, r.call, from, v.was, rows)
 	if err != nil {
 		return err
 	}
@@ -133,7 +151,7 @@ func (r *reshape) convert(ctx context.Context, rows []Row, carried [][]Value) er
 		if old == nil || (from.Type == Formula && to.Type == Formula) {
 			continue
 		}
-		text := cmp.Or(labels[from.Name][from.Text(old)], from.Text(old))
+		text := cmp.Or(labels[from.Text(old)], from.Text(old))
 		value, err := v.value(ctx, from, to, text)
 		if err == nil {
 			carried[n][v.was] = value

@@ -65,6 +65,21 @@ func sortableDecimal(text string) string {
 // exact is arithmetic with room for any sum of stored decimals.
 var exact = apd.BaseContext.WithPrecision(3 * maxDigits)
 
+// fitted rounds away the last places of a result that is too long to store,
+// such as a product of quotients.
+func fitted(d *apd.Decimal) *apd.Decimal {
+	const signPointAndCarry = 3
+	places := maxDigits - signPointAndCarry - max(d.NumDigits()+int64(d.Exponent), 1)
+	if places < 0 || int64(-d.Exponent) <= places || len(d.Text('f')) <= maxDigits {
+		return d
+	}
+	var rounded apd.Decimal
+	if _, err := exact.Quantize(&rounded, d, int32(-places)); err != nil {
+		return d
+	}
+	return &rounded
+}
+
 // asDecimal reads a stored integer or decimal.
 func asDecimal(v Value) *apd.Decimal {
 	if whole, ok := v.(int64); ok {

@@ -67,13 +67,18 @@ func (q compiler) condition(ctx context.Context, c Column, f Filter) (store.SQL,
 	if err != nil {
 		return store.SQL{}, err
 	}
-	if c.Holds() == Boolean {
-		field = "COALESCE(" + field + ", 0)" // An empty box is an unticked one.
-	}
-	if f.Op == "ne" {
+	if field = c.matched(); f.Op == "ne" {
 		return store.Expr("("+field+" <> ? OR "+field+" IS NULL)", v), nil
 	}
 	return store.Expr(field+" "+operators[f.Op]+" ?", v), nil
+}
+
+// matched is what a filter compares a value with.
+func (c Column) matched() string {
+	if c.Holds() == Boolean {
+		return "COALESCE(" + c.field() + ", 0)" // An empty box is an unticked one.
+	}
+	return c.compared()
 }
 
 // sought reads a value to look for. An id is taken as it stands, since the rows
@@ -99,7 +104,7 @@ func (q compiler) operand(ctx context.Context, c Column, input any) (store.SQL, 
 
 func (q compiler) in(ctx context.Context, c Column, raw json.RawMessage) (store.SQL, error) {
 	var items []json.RawMessage
-	if json.Unmarshal(raw, &items) != nil || len(items) > maxIn {
+	if json.Unmarshal(raw, &items) != nil || items == nil || len(items) > maxIn {
 		return store.SQL{}, invalid("in takes a list of at most %d values", maxIn)
 	}
 	if c.Type == MultiSelect {
@@ -112,7 +117,7 @@ func (q compiler) in(ctx context.Context, c Column, raw json.RawMessage) (store.
 			return store.SQL{}, err
 		}
 	}
-	return store.Expr(c.compared()+" IN (?)", store.List(values)), nil
+	return store.Expr(c.matched()+" IN (?)", store.List(values)), nil
 }
 
 func (q compiler) contains(c Column, input any) (store.SQL, error) {

@@ -89,7 +89,7 @@ func (f *formulas) compute(cells []Value) {
 func fromFormula(result any) Value {
 	switch result := result.(type) {
 	case *apd.Decimal:
-		if text, err := parseDecimal(result.String()); err == nil {
+		if text, err := parseDecimal(fitted(result).String()); err == nil {
 			return text
 		}
 	case bool:

@@ -37,7 +37,9 @@ func (l *Load) reveal(ctx context.Context, w *write) error {
 	}
 	t.loads = slices.DeleteFunc(t.loads, l.owns)
 	if t.nextRow == l.ids.Last+1 {
-		t.nextRow = l.next // Nobody has needed an id since, so the spare ones go back.
+		// Nobody has needed an id since, so the spare ones go back. The first stays
+		// used: it names this load, whose clean-up would otherwise hit the next one.
+		t.nextRow = max(l.next, l.ids.First+1)
 	}
 	for i, c := range l.options {
 		if err := t.Columns[i].addOptions(c); err != nil {

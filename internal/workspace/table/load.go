@@ -15,11 +15,12 @@ import (
 // simply written when it lands.
 const stageSize = 2000
 
-// pending is the ids that one load has set aside, and the slots that its rows fill.
+// pending is the ids that one load has set aside.
 type pending struct {
 	span
-	Slots  []int
-	Doomed bool `json:",omitempty"`
+	// Omitted are the slots that some of its rows leave out.
+	Omitted []int
+	Doomed  bool `json:",omitempty"`
 }
 
 // Load brings a batch of any size into a table, whole or not at all, without
@@ -107,9 +108,9 @@ func (l *Load) stageBuffer(ctx context.Context) error {
 	}
 	mine := &t.loads[slices.IndexFunc(t.loads, l.owns)]
 	for i, c := range t.Columns {
-		filled := func(p Patch) bool { _, missing := p.cells[i].(absent); return !missing }
-		if !slices.Contains(mine.Slots, c.Slot) && slices.ContainsFunc(l.buffer, filled) {
-			mine.Slots = append(mine.Slots, c.Slot)
+		omits := func(p Patch) bool { _, missing := p.cells[i].(absent); return missing }
+		if !slices.Contains(mine.Omitted, c.Slot) && slices.ContainsFunc(l.buffer, omits) {
+			mine.Omitted = append(mine.Omitted, c.Slot)
 		}
 	}
 	if err := w.save(ctx, t); err != nil {
@@ -270,7 +271,8 @@ func (w *write) postpone(ctx context.Context, load span, patches []Patch) error 
 func (w *write) displace(ctx context.Context, load pending, r Row) error {
 	patch := Patch{cells: r.Cells, key: r.key}
 	for i, c := range w.table.Columns {
-		if !slices.Contains(load.Slots, c.Slot) {
+		// An empty cell that the row may have left out must not wipe the other writer's.
+		if c.Type == Formula || (r.Cells[i] == nil && slices.Contains(load.Omitted, c.Slot)) {
 			patch.cells[i] = absent{}
 		}
 	}

@@ -124,3 +124,29 @@ func TestWhatACrashLeftIsClearedByTheNextLoad(t *testing.T) {
 	assert.Contains(t, stalled.Error.Message, "cleared away")
 	assert.EqualValues(t, large+1, s.count())
 }
+
+func TestALoadLeavesAloneTheCellsThatARowOmits(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "N integer*", "State text", "Note text", formulaColumn("Next", "{N} + 1"))
+	list := `{"N": -1, "Note": "only this row has one"}`
+	for n := range large {
+		list += fmt.Sprintf(`, {"N": %d, "State": "loaded"}`, n)
+	}
+	s.ok(s.pausing(func() { s.upsert(`[{"N": 7, "Note": "written meanwhile"}]`) }, rows("["+list+"]")))
+	assert.Equal(t, `[["loaded","written meanwhile","8"]]`, s.do("query", where("N", "eq", 7)).Get("items.#.[values.State,values.Note,values.Next]").Raw)
+}
+
+func TestNoTwoLoadsHaveTheSameIDs(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "N integer*", "State text")
+	s.do("upsert", many(0, `{"N": -1}`))
+	var staged span
+	s.ok(s.pausing(func() {
+		table, err := s.tables.Open(t.Context(), s.id)
+		require.NoError(t, err)
+		staged = table.loads[0].span
+	}, many(0, `{"N": -1}`)))
+	table, err := s.tables.Open(t.Context(), s.id)
+	require.NoError(t, err)
+	assert.Greater(t, table.nextRow, staged.First, "even after a load that added no row")
+}

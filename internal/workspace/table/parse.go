@@ -101,6 +101,10 @@ func (p *Parser) value(ctx context.Context, c *Column, input any) (Value, error)
 	default:
 		return nil, invalid("it takes a value of the type %s", c.Holds())
 	}
+	// For every type, since reading a number takes far more than linear time.
+	if len(text) > MaxText {
+		return nil, invalid("the text is longer than %d bytes", MaxText)
+	}
 	if text == "" || (c.Holds() != Text && strings.TrimSpace(text) == "") {
 		return nil, nil
 	}
@@ -136,6 +140,9 @@ func (p *Parser) option(c *Column, text string) (string, error) {
 }
 
 func (p *Parser) several(c *Column, texts []string) (Value, error) {
+	if len(texts) > maxOptions {
+		return nil, invalid("it takes at most %d options", maxOptions)
+	}
 	var chosen []string
 	for _, text := range texts {
 		if strings.TrimSpace(text) == "" {

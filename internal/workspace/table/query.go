@@ -129,7 +129,7 @@ func (s *Tables) query(ctx context.Context, c *action.Call, in query) (out found
 	if err != nil {
 		return out, err
 	}
-	out.Labels, err = s.Labels(ctx, c, t, rows)
+	out.Labels, err = s.labelColumns(ctx, c, t, shown, rows)
 	return out, err
 }
 

@@ -155,3 +155,11 @@ func TestAViewIsServedFromItsIndex(t *testing.T) {
 	assert.Contains(t, plan.String(), view)
 	assert.NotRegexp(t, "TEMP B-TREE|Sort", plan.String())
 }
+
+func TestInMatchesWhatEqMatches(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "N integer", "Paid boolean")
+	s.upsert(`[{"N": 1, "Paid": true}, {"N": 2, "Paid": false}, {"N": 3}]`)
+	assert.Equal(t, "[2,3]", s.column("N", where("Paid", "in", []bool{false})))
+	assert.Contains(t, s.refusal("query", where("N", "in", nil)), "takes a list")
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
@@ -90,10 +91,20 @@ func (p *Parser) linked(ctx context.Context, table, text string) (Value, error) 
 }
 
 func parseKey(c Column, text string, t *Table) (Value, error) {
-	if c.Type == Select {
+	switch c.Type {
+	case Select:
 		return c.option(text)
+	case Person, File:
+		return text, nil
+	default:
+		return parseScalar(c.Type, text, t.Zone())
 	}
-	return parseScalar(c.Type, text, t.Zone())
+}
+
+// IsRowID reports whether a link would take a text for a row's id, and not for a key.
+func IsRowID(text string) bool {
+	_, isID := parseRowID(strings.TrimSpace(text))
+	return isID
 }
 
 // label is the column that stands for a row elsewhere: a key of one column, or
@@ -110,17 +121,15 @@ func (t *Table) label() Column {
 // Labels names what the people, links and files in some rows stand for: by
 // column name, and then by value. What the caller may not read gets no label.
 func (s *Tables) Labels(ctx context.Context, c *action.Call, t *Table, rows []Row) (map[string]map[string]string, error) {
+	all, _ := t.positions() // Only a name can be wrong.
+	return s.labelColumns(ctx, c, t, all, rows)
+}
+
+func (s *Tables) labelColumns(ctx context.Context, c *action.Call, t *Table, positions []int, rows []Row) (map[string]map[string]string, error) {
 	all := map[string]map[string]string{}
-	for i, column := range t.Columns {
-		if column.Type != Person && column.Type != Link && column.Type != File {
-			continue
-		}
-		distinct := map[Value]bool{}
-		for _, row := range rows {
-			distinct[row.Cells[i]] = true
-		}
-		delete(distinct, nil)
-		labels, err := s.label(ctx, c, column, slices.Collect(maps.Keys(distinct)))
+	for _, i := range positions {
+		column := t.Columns[i]
+		labels, err := s.labelColumn(ctx, c, column, i, rows)
 		if err != nil {
 			return nil, err
 		}
@@ -131,7 +140,16 @@ func (s *Tables) Labels(ctx context.Context, c *action.Call, t *Table, rows []Ro
 	return all, nil
 }
 
-func (s *Tables) label(ctx context.Context, c *action.Call, column Column, values []Value) (map[string]string, error) {
+func (s *Tables) labelColumn(ctx context.Context, c *action.Call, column Column, position int, rows []Row) (map[string]string, error) {
+	if column.Type != Person && column.Type != Link && column.Type != File {
+		return nil, nil
+	}
+	distinct := map[Value]bool{}
+	for _, row := range rows {
+		distinct[row.Cells[position]] = true
+	}
+	delete(distinct, nil)
+	values := slices.Collect(maps.Keys(distinct))
 	if column.Type == Link && len(values) > 0 {
 		return s.labelRows(ctx, c, column.Table, values)
 	}

@@ -77,6 +77,7 @@ func (t *Table) moveToFreshSlot(c *Column) {
 
 // reshape is the Prepare of an action that changes a schema.
 func (s *Tables) reshape(ctx context.Context, c *action.Call, in *shaping, edit func(*Table, *reshape) error) error {
+	c.Read(in.Table) // Its answer describes the table, and so do its refusals.
 	// The slots are claimed under the lock, so that two changes never share one.
 	err := s.DB.Write(ctx, func(ctx context.Context) error {
 		t, err := s.lock(ctx, in.Table)
@@ -197,7 +198,6 @@ func (r *reshape) land(ctx context.Context) (Info, error) {
 	if err := r.swap(ctx, r.call, t, next); err != nil {
 		return Info{}, err
 	}
-	r.call.Read(t.ID)
 	return r.info(ctx, t)
 }
 

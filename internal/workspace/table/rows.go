@@ -38,6 +38,14 @@ func editing[In interface {
 	return in.needs(access.Editor)
 }
 
+// readIfRefused is deferred by a write. Writing is not reading, but a refusal
+// may quote the table's columns, options, keys or cells.
+func (t target) readIfRefused(c *action.Call, err *error) {
+	if *err != nil {
+		c.Read(t.Table)
+	}
+}
+
 type upsert struct {
 	target
 	Rows schema.Records `json:"rows" doc:"Each row is {column name: value}. A column that is left out keeps its value; null empties it."`
@@ -123,6 +131,7 @@ func (s *Tables) rowActions() []*action.Action {
 }
 
 func (s *Tables) edit(ctx context.Context, c *action.Call, in updates) (list action.List[Item], err error) {
+	defer in.readIfRefused(c, &err)
 	t, err := s.lock(ctx, in.Table)
 	if err != nil {
 		return list, err
@@ -145,7 +154,6 @@ func (s *Tables) edit(ctx context.Context, c *action.Call, in updates) (list act
 			r, err = w.update(ctx, r, patch.cells)
 		}
 		if fault.Is(err, fault.Conflict) {
-			c.Read(t.ID) // It shows what the row holds.
 			return list, err
 		}
 		if err != nil {
@@ -160,6 +168,7 @@ func (s *Tables) edit(ctx context.Context, c *action.Call, in updates) (list act
 		if err != nil {
 			return list, within(err, "new row %d", line+1)
 		}
+		c.Read(t.ID) // The whole row shows every column, and what the formulas give.
 		list.Items = append(list.Items, t.wholeItem(r))
 	}
 	return list, w.finish(ctx)

@@ -217,3 +217,24 @@ func TestAddingNeverUpdates(t *testing.T) {
 	assert.Equal(t, "new row 2: row_1 already has that key", s.refusal("update_many", in{"add": []in{{"SKU": "c"}, {"SKU": "a", "Note": "second"}}}))
 	assert.Equal(t, `["first",null]`, s.column("Note", nil))
 }
+
+func TestOversizedAndUnstorableCellsAreRefused(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "Note text", "Amount decimal", "Tags multiselect")
+	for want, row := range map[string]in{
+		"longer than":  {"Amount": strings.Repeat("9", MaxText+1)},
+		"at most 1000": {"Tags": strings.Repeat("a,", maxOptions+1)},
+		"NUL":          {"Note": "a\x00b"},
+	} {
+		assert.Contains(t, s.refusal("upsert", in{"rows": []in{row}}), want)
+	}
+}
+
+func TestALinkFindsARowWhoseKeyIsAPerson(t *testing.T) {
+	t.Parallel()
+	staff := newSheet(t, "Who person*")
+	staff.upsert(`[{"Who": "Ann"}, {"Who": "Bob"}]`)
+	shifts := staff.another(in{"name": "Staff", "type": "link", "table": staff.id})
+	shifts.do("upsert", in{"rows": []in{{"Staff": staff.bob.Chain[0]}}})
+	assert.Equal(t, `["row_2"]`, shifts.column("Staff", nil))
+}

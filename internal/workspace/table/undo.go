@@ -25,6 +25,7 @@ const mostKept = 50
 
 func (u *undo) keep(format string, args ...any) {
 	if u.kept++; u.kept <= mostKept {
+		u.call.Read(u.table.ID) // It names rows by what they hold.
 		u.call.Keep(fmt.Sprintf(format, args...))
 	}
 }
@@ -157,6 +158,11 @@ func (u *undo) restore(ctx context.Context, id int64, c change) error {
 		}
 		patch.cells[i], entry.Cells[slot] = values[0].Value, [2]stored{values[1], values[0]}
 	}
+	for slot, value := range c.Retired {
+		if i := u.table.inSlot(slot); i >= 0 { // Its column has come back since.
+			patch.cells[i] = value.Value
+		}
+	}
 	r, err := u.newRow(id, patch)
 	if err != nil {
 		return err
@@ -166,6 +172,9 @@ func (u *undo) restore(ctx context.Context, id int64, c change) error {
 		return err
 	}
 	if err := u.insertRows(ctx, u.table, []Row{r}); err != nil {
+		return err
+	}
+	if err := u.restoreRetired(ctx, u.table, id, c.Retired); err != nil {
 		return err
 	}
 	u.Updated++
@@ -213,10 +222,11 @@ func (t *Table) builtOn(change schemaChange) store.SQL {
 	for _, was := range change.Before.Columns {
 		_, gone := t.column(was.ID)
 		if t.inSlot(was.Slot) < 0 && (gone == nil || was.Type == Formula) {
-			// Its old slot has not been kept up, and a restored row has lost it.
+			// Its old slot has not been kept up, and is empty in a row that was gone at the time.
 			return store.Expr(`(EXISTS (SELECT 1 FROM table_writes WHERE table_id = ? AND seq > ? AND standing)
-				OR EXISTS (SELECT 1 FROM table_changes WHERE table_id = ? AND seq > ? AND body LIKE '%"restored":true%'))`,
-				t.ID, change.Writes, t.ID, change.Writes)
+				OR EXISTS (SELECT 1 FROM table_changes c WHERE table_id = ? AND seq > ? AND body LIKE '%"restored":true%'
+					AND NOT EXISTS (SELECT 1 FROM table_changes WHERE table_id = c.table_id AND row_id = c.row_id AND seq > ? AND seq < c.seq)))`,
+				t.ID, change.Writes, t.ID, change.Writes, change.Writes)
 		}
 	}
 	filled := store.Expr("FALSE")

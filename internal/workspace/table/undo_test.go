@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
 )
 
 func TestUndoKeepsWhatOthersChangedSince(t *testing.T) {
@@ -80,4 +81,30 @@ func TestAColumnThatOthersHaveFilledIsKept(t *testing.T) {
 	s.set(s.bob, "row_1", "Qty", 1)
 	assert.Len(t, s.undo(added).Get("kept").Array(), 1)
 	assert.Equal(t, "[1]", s.column("Qty", nil))
+}
+
+func TestADeletedRowComesBackWithItsRemovedAndRetypedCells(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "SKU text*", "Cost decimal", "Qty text")
+	s.upsert(`[{"SKU": "a", "Cost": "1.50", "Qty": "2"}, {"SKU": "b", "Cost": "3", "Qty": "待定"}]`)
+	before := s.do("query", nil).Get("items").Raw
+	for _, done := range slices.Backward([]action.Result{
+		s.as(s.ann, "column.remove", in{"column": "Cost"}),
+		s.as(s.ann, "column.convert", in{"column": "Qty", "type": "integer"}),
+		s.as(s.ann, "delete", in{"rows": []string{"row_1"}}),
+	}) {
+		assert.Empty(t, s.undo(done).Get("kept").Array())
+	}
+	assert.JSONEq(t, before, s.do("query", nil).Get("items").Raw)
+	assert.Equal(t, `["a"]`, s.column("SKU", where("Cost", "eq", 1.5)))
+}
+
+func TestAViewWhoseColumnHasGoneIsNotBroughtBack(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "SKU text", "State select")
+	view := s.do("view.save", in{"name": "Board", "layout": "board", "groupBy": in{"column": "State"}}).Get("id").Str
+	deleted := s.as(s.ann, "view.delete", in{"id": view})
+	s.do("column.remove", in{"column": "State"})
+	assert.Contains(t, s.undo(deleted).Get("kept.0.reason").Str, "has been removed since")
+	assert.Empty(t, s.do("view.list", nil).Get("items").Array())
 }

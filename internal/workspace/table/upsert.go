@@ -12,7 +12,8 @@ import (
 )
 
 // readRows parses the rows straight from their JSON, and stages them if they are many.
-func (s *Tables) readRows(ctx context.Context, c *action.Call, in *upsert) error {
+func (s *Tables) readRows(ctx context.Context, c *action.Call, in *upsert) (err error) {
+	defer in.readIfRefused(c, &err)
 	if in.Rows.Count > maxUpsertRows {
 		return fault.New(fault.TooLarge, "one call may have at most %d rows: send them in parts, or import a file", maxUpsertRows)
 	}

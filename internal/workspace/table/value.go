@@ -39,9 +39,6 @@ func CheckIntact(text string) error {
 // parseScalar reads text as a value of a type that refers to nothing else.
 func parseScalar(holds Type, text string, zone *time.Location) (Value, error) {
 	if holds == Text {
-		if len(text) > MaxText {
-			return nil, invalid("the text is longer than %d bytes", MaxText)
-		}
 		return text, nil
 	}
 	switch text = strings.TrimSpace(text); holds {

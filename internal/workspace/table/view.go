@@ -151,7 +151,8 @@ func (s *Tables) listViews(ctx context.Context, _ *action.Call, in target) (list
 	return list, nil
 }
 
-func (s *Tables) saveView(ctx context.Context, c *action.Call, in viewSaving) (view, error) {
+func (s *Tables) saveView(ctx context.Context, c *action.Call, in viewSaving) (_ view, err error) {
+	defer in.readIfRefused(c, &err)
 	t, err := s.lock(ctx, in.Table)
 	if err != nil {
 		return view{}, err
@@ -283,6 +284,11 @@ func (s *Tables) revertView(ctx context.Context, c *action.Call, table string, c
 	}
 	if gone := err != nil; gone != (change.After == nil) || (!gone && !reflect.DeepEqual(now, *change.After)) {
 		return fault.New(fault.Conflict, "the view has been changed again since")
+	}
+	if change.Before != nil {
+		if _, gone := t.respelt(*change.Before, byID); gone != nil {
+			return fault.New(fault.Conflict, "a column that the view used has been removed since")
+		}
 	}
 	return s.applyView(ctx, c, t, viewChange{Before: change.After, After: change.Before})
 }

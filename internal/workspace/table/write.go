@@ -44,8 +44,10 @@ type change struct {
 	Cells   map[int][2]stored `json:"cells"`
 	Deleted bool              `json:"deleted,omitempty"`
 	// Edits is kept for a deleted row, so that it comes back with its versions.
-	Edits    map[string]int64 `json:"edits,omitempty"`
-	Restored bool             `json:"restored,omitempty"`
+	Edits map[string]int64 `json:"edits,omitempty"`
+	// Retired is what a deleted row held in retired slots, which an undo may bring back.
+	Retired  map[int]stored `json:"retired,omitempty"`
+	Restored bool           `json:"restored,omitempty"`
 }
 
 func (s *Tables) begin(c *action.Call, t *Table) (*write, error) {
@@ -238,7 +240,14 @@ func (w *write) rekey(ctx context.Context, r *Row, was Value) (err error) {
 func (w *write) delete(ctx context.Context, rows []Row) error {
 	ids := make([]int64, len(rows))
 	for n, r := range rows {
-		entry := change{Cells: map[int][2]stored{}, Deleted: true, Edits: r.edits}
+		ids[n] = r.ID
+	}
+	retired, err := w.retiredCells(ctx, w.table, ids)
+	if err != nil {
+		return err
+	}
+	for _, r := range rows {
+		entry := change{Cells: map[int][2]stored{}, Deleted: true, Edits: r.edits, Retired: retired[r.ID]}
 		for i, c := range w.table.Columns {
 			if r.Cells[i] != nil && c.Type != Formula {
 				entry.Cells[c.Slot] = [2]stored{{r.Cells[i]}, {nil}}
@@ -247,7 +256,6 @@ func (w *write) delete(ctx context.Context, rows []Row) error {
 		if err := w.record(ctx, r.ID, entry); err != nil {
 			return err
 		}
-		ids[n] = r.ID
 	}
 	w.deleted += len(rows)
 	if err := w.dropKeys(ctx, w.table.ID, rows...); err != nil {

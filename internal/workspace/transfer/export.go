@@ -138,7 +138,7 @@ func (e *exporter) value(ctx context.Context, c table.Column, v table.Value, lab
 // reference is a person's name or a linked row's key, where that would import
 // back to the same one, and otherwise the id.
 func (e *exporter) reference(ctx context.Context, c table.Column, id, label string) (string, error) {
-	if label == "" {
+	if label == "" || table.IsRowID(label) {
 		return id, nil
 	}
 	subject := cmp.Or(c.Table, id)

@@ -94,3 +94,12 @@ func TestParquetHasRealTypesAndExactDecimals(t *testing.T) {
 	assert.Equal(t, "12345678901234567891", new(big.Int).SetBytes(rows[1][2].Bytes()).String())
 	assert.Equal(t, []any{int32(20604), "a", "b"}, []any{rows[0][4].Int32(), rows[0][6].String(), rows[0][7].String()})
 }
+
+func TestALinkWhoseKeyLooksLikeARowsIDImportsBackToItsRow(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	shelves := o.load("Shelf\nrow_2\nrow_1\n", in{"key": []string{"Shelf"}})
+	id := o.create(in{"key": []string{"N"}, "columns": []in{{"name": "N", "type": "integer"}, {"name": "Shelf", "type": "link", "table": shelves}}})
+	o.load("N,Shelf\n4,row_1\n", in{"table": id})
+	assert.Equal(t, "[0,0,1]", o.counts(o.exported(id, "csv"), in{"table": id}))
+}

@@ -27,7 +27,13 @@ type job struct {
 
 // stage does everything but make the rows visible. After a crash it simply
 // starts again, since nobody has seen what it staged.
-func (s *transfers) stage(ctx context.Context, c *action.Call, in *Import) error {
+func (s *transfers) stage(ctx context.Context, c *action.Call, in *Import) (err error) {
+	defer func() {
+		// Questions and bad rows quote the table's columns and options.
+		if in.Table != "" && err != nil {
+			c.Read(in.Table)
+		}
+	}()
 	if in.Table == "" && in.Parent == "" {
 		return invalid("give `table` to add to a table, or `parent` to make a new one")
 	}
@@ -66,6 +72,9 @@ func (s *transfers) stage(ctx context.Context, c *action.Call, in *Import) error
 	}
 	if err := j.load.Seal(ctx); err != nil || bad.count == 0 {
 		return err
+	}
+	if in.Table != "" {
+		c.Read(in.Table) // Before the download is made, so that it follows the table too.
 	}
 	download, err := s.files.Produce(ctx, c, p.stem()+" (set aside).csv", bad.writeTo)
 	j.setAside = &SetAside{bad.count, bad.first, download}

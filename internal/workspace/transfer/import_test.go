@@ -151,3 +151,12 @@ func TestJSONLinesKeepExactNumbersAndLeaveOutWhatTheyOmit(t *testing.T) {
 	assert.Contains(t, o.refused(`{"id": "a\u0000"}`).Message, "NUL")
 	assert.Contains(t, o.refused("{\"id\": 1}\n{\"id\": \n").Message, "line 2: it is not one whole JSON object")
 }
+
+func TestAnImportThatQuotesItsTableCountsAsReadingIt(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	id := o.create(in{"columns": []in{{"name": "Target", "type": "select", "options": []string{"Acme"}}}})
+	assert.NotContains(t, o.try("Target\nAcme\n", in{"table": id}).Sources, id)
+	assert.Contains(t, o.try("Other\nx\n", in{"table": id}).Sources, id, "the columns")
+	assert.Contains(t, o.try("Target\nAcme\nx\n", in{"table": id, "setAside": true}).Sources, id, "the options")
+}

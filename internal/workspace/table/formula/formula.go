@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cockroachdb/apd/v3"
 )
@@ -44,7 +45,7 @@ type Cells func(position int) any
 type Columns func(name string) (position int, kind Kind, err error)
 
 // A piece is a quoted text, a column, a word or an operator that Go spells otherwise.
-var piece = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\{[^{}]*\}|[A-Za-z_]\w*|<>|[<>!=]?=`)
+var piece = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\{[^{}]*\}|[A-Za-z_]\w*|<>|[<>!=]?=|/[/*]`)
 
 // Rename passes the text of each column reference through change.
 func Rename(source string, change func(string) string) string {
@@ -68,6 +69,8 @@ func Parse(source string, columns Columns) (Formula, error) {
 			return p
 		case p == "=":
 			return "=="
+		case p[0] == '/':
+			return "/ " + p[1:] // Go would take the rest for a comment, and drop it.
 		case p == "<>":
 			return "!="
 		default:
@@ -111,7 +114,11 @@ func (c compiler) compile(node ast.Expr) (Formula, error) {
 func constant(kind Kind, value any) Formula { return Formula{kind, func(Cells) any { return value }} }
 
 func literal(node *ast.BasicLit) (Formula, error) {
-	if text, err := strconv.Unquote(node.Value); err == nil {
+	// Go's other quotes will not do: the words between them have been rewritten.
+	if text, err := strconv.Unquote(node.Value); err == nil && node.Value[0] == '"' {
+		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+			return Formula{}, fmt.Errorf("%.40s is not a text that a cell can hold", node.Value)
+		}
 		return constant(Text, text), nil
 	}
 	number, _, err := apd.NewFromString(node.Value)

@@ -59,6 +59,9 @@ func TestParseNamesTheFault(t *testing.T) {
 		"IF(1, 2, 3)":    "takes a condition",
 		"MIN()":          "takes values",
 		"1e999999":       "not a plain number",
+		"7 // 2":         "is not a formula",
+		"{名称} = 'a'":     "in double quotes",
+		`"\x00"`:         "a cell can hold",
 		"A.B":            "a formula has only",
 	} {
 		_, err := Parse(source, columns)
