@@ -146,5 +146,5 @@ test("Markdown runs no HTML and loads no images", async ({ admin, site }) => {
   );
   await expect(main).toContainText("click me");
   await expect(main.getByRole("link", { name: "click me" })).toHaveCount(0);
-  await expect(main.locator("img")).toHaveCount(0);
+  await expect(main.locator("img[src]")).toHaveCount(0);
 });

@@ -1,4 +1,5 @@
-import { act, expectAccessible } from "./support/steps";
+import { calls } from "./support/model";
+import { act, expectAccessible, expectStatus, startGoal } from "./support/steps";
 import { expect, test } from "./support/test";
 import {
   choose,
@@ -173,6 +174,35 @@ test("a page is written with shortcuts and menus", async ({ admin }) => {
   await expectAccessible(admin);
 });
 
+test("Markdown is pasted, and its blocks, links and tables are edited", async ({ admin }) => {
+  const id = await newPage(admin, "");
+  await admin.goto(`/pages/${id}`);
+  await editorOf(admin).click();
+  await editorOf(admin).evaluate((editor) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "# Teas\n\nShop\n\n| Name |\n| - |\n| Oolong |\n");
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+  });
+
+  await clickAfter(admin, "Oolong");
+  await choose(admin.getByRole("button", { name: "Rows and columns" }), "Add a row below");
+  await expect(editorOf(admin)).toBeFocused();
+  await admin.keyboard.press("Tab");
+  await admin.keyboard.type("Green");
+
+  await clickAfter(admin, "Shop");
+  await admin.keyboard.press("Shift+Home");
+  await admin.getByRole("button", { name: "Link" }).click();
+  await admin.getByLabel("Address").fill("example.com/shop");
+  await admin.keyboard.press("Enter");
+
+  await editorOf(admin).getByRole("heading").hover();
+  await choose(admin.getByRole("button", { name: "Drag or open" }), "Move down");
+  await expectSaved(admin, id).toBe(
+    "[Shop](https://example.com/shop)\n\n# Teas\n\n| Name |\n| - |\n| Oolong |\n| Green |\n",
+  );
+});
+
 test("unsaved text outlasts a failed save, and history brings back the old", async ({ admin }) => {
   const id = await newPage(admin, "Price is 12\n");
   await admin.goto(`/pages/${id}`);
@@ -196,12 +226,17 @@ test("unsaved text outlasts a failed save, and history brings back the old", asy
   await expect(editorOf(admin)).toHaveText("Price is 12");
 });
 
-test("a commenter cannot edit, but starts a thread and mentions someone", async ({ admin, visitor }) => {
+test("a commenter cannot edit, but starts a thread and mentions someone", async ({
+  admin,
+  visitor,
+}) => {
   const space = await teamSpace(admin, visitor, "commenter");
   const id = await newPage(admin, "Intro\n\nMargin\n", space);
   await visitor.goto(`/pages/${id}`);
   await expect(editorOf(visitor)).toHaveAttribute("contenteditable", "false");
-  await editorOf(visitor).getByText("Margin").dblclick({ position: { x: 9, y: 9 } });
+  await editorOf(visitor)
+    .getByText("Margin")
+    .dblclick({ position: { x: 9, y: 9 } });
   await visitor.getByRole("button", { name: "Comment on the selection" }).click();
   await visitor.getByRole("textbox", { name: "Add a comment" }).pressSequentially("Too low, @Ad");
   await visitor.getByRole("option", { name: "Ada Lin" }).click();
@@ -222,4 +257,23 @@ test("a commenter cannot edit, but starts a thread and mentions someone", async 
   await admin.getByRole("button", { name: "Resolve", exact: true }).click();
   await expect(visitor.getByText("No open comments.")).toBeVisible();
   await expect(visitor.locator("[data-thread]")).toHaveCount(0);
+});
+
+test("undoing a run keeps, and lists, what a person has built on since", async ({
+  admin,
+  model,
+}) => {
+  const id = await newPage(admin, "Tea is 12\n\nCups\n\nLids are 3\n");
+  const markdown = "Tea is 14\n\nCups\n\nLids are 4\n";
+  model.script(calls("page.save", { id, baseVersion: 1, markdown }), { text: "Raised both." });
+  await admin.goto("/");
+  await startGoal(admin, "Raise the prices");
+  await expectStatus(admin, "Completed");
+  await act(admin, "page.save", { id, baseVersion: 2, markdown: markdown.replace("14", "15") });
+
+  await admin.getByRole("button", { name: "Undo changes" }).click();
+  const dialog = admin.getByRole("dialog");
+  await expect(dialog).toContainText(/Will be reverted.*Plan.*Left as it is.*Tea is 15/);
+  await dialog.getByRole("button", { name: "Undo changes" }).click();
+  await expectSaved(admin, id).toBe("Tea is 15\n\nCups\n\nLids are 3\n");
 });

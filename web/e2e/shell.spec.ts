@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { act, expectAccessible } from "./support/steps";
 import { ada, expect, test } from "./support/test";
+import { newPage } from "./support/workspace";
 
 const white = "rgb(255, 255, 255)";
 
@@ -55,7 +56,7 @@ test("the first screen needs under 300 KB of compressed script", async ({ admin 
   expect(bytes).toBeLessThan(300_000);
 });
 
-// Goals, approvals, pages and the ways in are checked by the tests that bring them about.
+// Goals, approvals, files and the ways in are checked by the tests that bring them about.
 const looks = {
   "light, in English, on a desktop": {},
   "dark, in Chinese, on a phone": {
@@ -73,6 +74,7 @@ for (const [name, look] of Object.entries(looks)) {
       test.slow();
       const { assistant = "", space = "" } = await act(admin, "user.me");
       await act(admin, "goal.create", { description: "Say hello" });
+      const page = await newPage(admin, "# Teas\n\n- [x] See [prices](/x)\n\n<b>raw</b>");
       const paths = [
         "/",
         "/goals",
@@ -91,6 +93,7 @@ for (const [name, look] of Object.entries(looks)) {
         "/audit",
         "/account",
         `/spaces/${space}`,
+        `/pages/${page}`,
       ];
       for (const path of paths) {
         await admin.goto(path);

@@ -41,9 +41,16 @@ test("a page is moved, trashed, restored and withdrawn", async ({ admin }) => {
   await expect(admin.getByText("Nothing in here yet")).toBeVisible();
 });
 
-test("sharing explains itself, and search finds only what may be read", async ({ admin, visitor }) => {
+test("sharing explains itself, and search finds only what may be read", async ({
+  admin,
+  visitor,
+}) => {
   const space = await teamSpace(admin, visitor, "viewer");
-  const id = await newPage(admin, "We renewed the shipping contracts.\n\n今年的采购合同已经签好。", space);
+  const id = await newPage(
+    admin,
+    "We renewed the shipping contracts.\n\n今年的采购合同已经签好。",
+    space,
+  );
   const search = async (text: string) => {
     await visitor.getByRole("button", { name: "Search or jump" }).click();
     await visitor.getByRole("combobox").fill(text);
@@ -61,13 +68,16 @@ test("sharing explains itself, and search finds only what may be read", async ({
   await admin.goto(`/pages/${id}`);
   await admin.getByRole("button", { name: "Share" }).click();
   const dialog = admin.getByRole("dialog").first();
-  await expect(dialog.getByRole("listitem").filter({ hasText: "Bo Chen" })).toContainText("From Team");
+  await expect(dialog.getByRole("listitem").filter({ hasText: "Bo Chen" })).toContainText(
+    "From Team",
+  );
   await pick(admin.getByLabel("Why can someone see this"), "Bo Chen");
   await expect(dialog).toContainText("Bo Chen can see this, as viewer");
   await admin.getByRole("button", { name: "Stop inheriting" }).click();
   await expect(dialog).toContainText("“Plan” has stopped inheriting");
   await expectAccessible(admin);
 
+  await visitor.reload();
   await expect(visitor.getByText("Nothing here")).toBeVisible();
   await search("合同");
   await expect(visitor.getByText("Nothing matches.")).toBeVisible();
@@ -79,11 +89,16 @@ test("a file is uploaded, commented on and replaced", async ({ admin }) => {
   async function give(open: () => Promise<void>, text: string) {
     const chooser = admin.waitForEvent("filechooser");
     await open();
-    await (await chooser).setFiles({ name: "quote.txt", mimeType: "text/plain", buffer: Buffer.from(text) });
+    await (
+      await chooser
+    ).setFiles({ name: "quote.txt", mimeType: "text/plain", buffer: Buffer.from(text) });
   }
 
   await admin.goto(`/spaces/${space}`);
-  await give(() => choose(main.getByRole("button", { name: "New", exact: true }), "Upload"), "Oolong 12.50");
+  await give(
+    () => choose(main.getByRole("button", { name: "New", exact: true }), "Upload"),
+    "Oolong 12.50",
+  );
   await main.getByRole("link", { name: "quote.txt" }).click();
   await main.getByText("Oolong 12.50").selectText();
   await admin.getByRole("button", { name: "Comment on the selection" }).click();

@@ -6,7 +6,12 @@ export async function teamSpace(admin: Page, visitor: Page, role?: string) {
   const space = await act(admin, "space.create", { name: "Team" });
   const bo = await act(admin, "user.invite", { name: "Bo Chen", email: "bo@example.com" });
   const token = new URL(bo.url ?? "").hash.slice(1);
-  const data = { token, name: "Bo Chen", email: "bo@example.com", password: "a long enough password" };
+  const data = {
+    token,
+    name: "Bo Chen",
+    email: "bo@example.com",
+    password: "a long enough password",
+  };
   await expect(await visitor.request.post("/api/auth/join", { data })).toBeOK();
   if (role) await act(admin, "access.grant", { resource: space.id, principal: bo.id, role });
   return space.id;
@@ -26,7 +31,10 @@ export function expectSaved(page: Page, id: string) {
 
 /** Puts the caret at the end of the line that holds some text. */
 export async function clickAfter(page: Page, text: string) {
-  await editorOf(page).getByText(text).first().click({ position: { x: 2, y: 8 } });
+  await editorOf(page)
+    .getByText(text)
+    .first()
+    .click({ position: { x: 2, y: 8 } });
   await page.keyboard.press("End");
 }
 

@@ -51,7 +51,11 @@ async function readPage<Id extends ListId>(
 }
 
 /** Reads a list that may grow without end, one page at a time. */
-export function usePages<Id extends ListId>(id: Id, input: Input<Id>, options: Pick<ReadOptions, "alwaysStale"> = {}) {
+export function usePages<Id extends ListId>(
+  id: Id,
+  input: Input<Id>,
+  options: Pick<ReadOptions, "alwaysStale"> = {},
+) {
   return useInfiniteQuery({
     ...(options.alwaysStale && { staleTime: 0 }),
     queryKey: [id, input, "pages"],

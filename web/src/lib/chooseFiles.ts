@@ -1,6 +1,6 @@
-/** Opens the browser's file chooser. `use` runs only if something is chosen. */
-export function chooseFiles(multiple: boolean, use: (files: File[]) => void) {
+/** Opens the browser's file chooser. `onChosen` runs only if something is chosen. */
+export function chooseFiles(multiple: boolean, onChosen: (files: File[]) => void) {
   const input = Object.assign(document.createElement("input"), { type: "file", multiple });
-  input.onchange = () => use([...(input.files ?? [])]);
+  input.onchange = () => onChosen([...(input.files ?? [])]);
   input.click();
 }

@@ -10,7 +10,7 @@ import { Command, CommandGroup, CommandItem } from "@/ui/Command";
 import { dialogStyle, Modal } from "@/ui/Dialog";
 import { ErrorNotice } from "@/ui/Notice";
 import { setTheme, themes } from "@/ui/theme";
-import { Excerpt } from "./Excerpt";
+import { Excerpt, withoutMarks } from "./Excerpt";
 import { useMessages } from "./messages";
 import { usePlaces } from "./places";
 
@@ -35,7 +35,13 @@ export function CommandPalette({ onClose }: { onClose: () => void }) {
 
   return (
     <Modal label={t.jump} onClose={onClose} className={dialogStyle}>
-      <Command label={t.jump} search={search} onSearch={setSearch} first={groups[0]?.[1][0]?.id ?? ""} busy={found.busy}>
+      <Command
+        label={t.jump}
+        search={search}
+        onSearch={setSearch}
+        first={groups[0]?.[1][0]?.id ?? ""}
+        busy={found.busy}
+      >
         {groups.map(([heading, entries]) => (
           <CommandGroup key={heading} heading={heading}>
             {entries.map(({ id, icon: Icon, label, detail, run }) => (
@@ -73,11 +79,14 @@ function useFound(search: string) {
     { query, limit: 12, kinds: ["folder", "page", "table", "file"] },
     { enabled: query !== "", keepPrevious: true, alwaysStale: true },
   );
-  const entries = (typed ? (found.data?.items ?? []) : []).map(({ id, title, excerpt }): Entry => {
-    const { Icon, link } = presentResource(id);
-    const detail = excerpt === title ? undefined : excerpt;
-    return { id, icon: Icon, label: title, detail, run: () => void navigate(link) };
-  });
+  const entries = (typed ? (found.data?.items ?? []) : []).map(
+    ({ id, kind, title, excerpt }): Entry => {
+      const { Icon, link } = presentResource(id);
+      const text = kind === "page" ? withoutMarks(excerpt) : excerpt;
+      const detail = text === title ? undefined : text;
+      return { id, icon: Icon, label: title, detail, run: () => void navigate(link) };
+    },
+  );
   return { entries, error: found.error, busy: query !== typed || found.isFetching };
 }
 

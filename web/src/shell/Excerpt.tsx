@@ -16,3 +16,8 @@ export function Excerpt({ text, words }: { text: string; words: string[] }) {
     </div>
   );
 }
+
+/** Tidies a fragment of Markdown, which is cut too freely to be parsed. */
+export function withoutMarks(markdown: string): string {
+  return markdown.replace(/\[([^\]]*)\]\([^)]*\)|\*\*|~~|`|^#+ /gm, "$1");
+}

@@ -42,7 +42,9 @@ export function Command(props: {
         className="h-11 w-full border-b px-3 outline-none pointer-coarse:text-base"
       />
       <Cmdk.List label={props.label} className="max-h-[min(20rem,40dvh)] overflow-y-auto p-1">
-        <Cmdk.Empty className="p-4 text-center text-muted">{props.busy ? common.loading : common.noMatches}</Cmdk.Empty>
+        <Cmdk.Empty className="p-4 text-center text-muted">
+          {props.busy ? common.loading : common.noMatches}
+        </Cmdk.Empty>
         {props.children}
       </Cmdk.List>
     </Cmdk>

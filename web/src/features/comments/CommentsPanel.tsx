@@ -43,7 +43,8 @@ function Panel({ comments, role }: { comments: Comments; role?: string }) {
   const t = useMessages();
   const common = useCommon();
   const { resource, query, panel: { anchor, focus } = {}, setPanel } = comments;
-  const isFocus = ({ id, replies }: Thread) => id === focus || replies.some(({ id }) => id === focus);
+  const isFocus = ({ id, replies }: Thread) =>
+    id === focus || replies.some(({ id }) => id === focus);
   const [chosen, setChosen] = useState<"open" | "resolved">();
   const shown = chosen ?? (comments.threads?.find(isFocus)?.resolved ? "resolved" : "open");
 
@@ -78,9 +79,14 @@ function Panel({ comments, role }: { comments: Comments; role?: string }) {
         <Loaded query={query}>
           {(all) => {
             const threads = all.filter(({ resolved }) => resolved === (shown === "resolved"));
-            if (threads.length === 0) return <p className="py-8 text-center text-muted">{t.none[shown]}</p>;
+            if (threads.length === 0)
+              return <p className="py-8 text-center text-muted">{t.none[shown]}</p>;
             return threads.map((thread) => (
-              <ThreadCard key={thread.id} {...{ resource, thread, role }} focused={isFocus(thread)} />
+              <ThreadCard
+                key={thread.id}
+                {...{ resource, thread, role }}
+                focused={isFocus(thread)}
+              />
             ));
           }}
         </Loaded>

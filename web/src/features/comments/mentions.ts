@@ -18,9 +18,13 @@ export function toNames(markdown: string) {
 export function toLinks(text: string, mentions: Map<string, Mention>): string {
   const longestFirst = [...mentions].toSorted(([a], [b]) => b.length - a.length);
   let markdown = "";
-  for (let rest = text; rest; ) {
-    const [name, mention] = longestFirst.find(([name]) => rest.startsWith(name)) ?? [rest.charAt(0)];
-    markdown += mention ? `[${mention.text.replace(/[\\[\]*_`<]/g, "\\$&")}](${mention.href})` : name;
+  for (let rest = text; rest;) {
+    const [name, mention] = longestFirst.find(([name]) => rest.startsWith(name)) ?? [
+      rest.charAt(0),
+    ];
+    markdown += mention
+      ? `[${mention.text.replace(/[\\[\]*_`<]/g, "\\$&")}](${mention.href})`
+      : name;
     rest = rest.slice(name.length);
   }
   return markdown;

@@ -55,7 +55,7 @@ function OpenFile({ file }: { file: FileInfo }) {
             <CommentsButton comments={comments} />
           </ResourceHeader>
           <div className="flex flex-wrap items-center gap-2">
-            <p className="flex-1 basis-64">
+            <p className="flex-1 max-sm:basis-full">
               <Byline person={file.author} agent={file.agent} at={file.createdAt} />
               <span className="text-muted">
                 {` · ${format.bytes(file.size)} · ${t.version(version)}`}

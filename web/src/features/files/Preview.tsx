@@ -26,9 +26,15 @@ export function Preview({ file }: { file: FileInfo }) {
   if (file.text === "pending") return <Skeleton />;
   if (file.pages) return <Paged file={file} pages={file.pages} />;
   if (file.text === "none") {
-    return <Empty icon={FileQuestion} title={t.noPreview} hint={file.textNote ?? t.noPreviewHint} />;
+    return (
+      <Empty icon={FileQuestion} title={t.noPreview} hint={file.textNote ?? t.noPreviewHint} />
+    );
   }
-  return /csv|tab-separated|spreadsheet/.test(file.mediaType) ? <Sheets file={file} /> : <Text file={file} />;
+  return /csv|tab-separated|spreadsheet/.test(file.mediaType) ? (
+    <Sheets file={file} />
+  ) : (
+    <Text file={file} />
+  );
 }
 
 const pagesAtOnce = 10;
@@ -66,7 +72,12 @@ function Paged({ file, pages }: { file: FileInfo; pages: number }) {
 
 function Text({ file }: { file: FileInfo }) {
   return (
-    <div className={cn("card p-5 leading-relaxed wrap-anywhere whitespace-pre-wrap", file.charset && "font-mono text-[13px]")}>
+    <div
+      className={cn(
+        "card p-5 leading-relaxed wrap-anywhere whitespace-pre-wrap",
+        file.charset && "font-mono text-[13px]",
+      )}
+    >
       <TextFrom file={file} offset={0} />
     </div>
   );

@@ -15,7 +15,8 @@ export const useMessages = defineMessages({
     show: "Show",
     views: { pages: "Pages", text: "Text" },
     page: (page: number, pages: number) => `Page ${page} of ${pages}`,
-    firstRows: "These are the first rows. Download the file, or import it as a table, for the rest.",
+    firstRows:
+      "These are the first rows. Download the file, or import it as a table, for the rest.",
     noPreview: "No preview",
     noPreviewHint: "Download the file to open it.",
   },

@@ -66,7 +66,9 @@ function Account({ account, reverted }: { account: Output<"run.undo">; reverted:
                 <span className="font-medium wrap-anywhere">{item.title || item.capability}</span>
                 {item.title && <Code>{item.capability}</Code>}
               </div>
-              {item.reason && <p className="mt-0.5 text-[13px] wrap-anywhere text-muted">{item.reason}</p>}
+              {item.reason && (
+                <p className="mt-0.5 text-[13px] wrap-anywhere text-muted">{item.reason}</p>
+              )}
             </li>
           ))}
         </List>

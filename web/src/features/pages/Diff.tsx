@@ -35,8 +35,18 @@ export function Diff({ before, after }: { before: string; after: string }) {
   return (
     <div className="leading-relaxed wrap-anywhere whitespace-pre-wrap">
       {parts.map(({ value, added, removed }, index) => {
-        if (added) return <ins key={index} className="bg-success-soft text-success no-underline">{value}</ins>;
-        if (removed) return <del key={index} className="bg-danger-soft text-danger">{value}</del>;
+        if (added)
+          return (
+            <ins key={index} className="bg-success-soft text-success no-underline">
+              {value}
+            </ins>
+          );
+        if (removed)
+          return (
+            <del key={index} className="bg-danger-soft text-danger">
+              {value}
+            </del>
+          );
         return abridge(value);
       })}
     </div>

@@ -61,7 +61,12 @@ export function HistoryDialog(props: { id: string; editable: boolean; onClose: (
           </Loaded>
           <LoadMore query={history} />
         </div>
-        <div role="group" aria-label={t.views[view]} tabIndex={0} className="min-w-0 flex-1 overflow-y-auto p-4 -outline-offset-2">
+        <div
+          role="group"
+          aria-label={t.views[view]}
+          tabIndex={0}
+          className="min-w-0 flex-1 overflow-y-auto p-4 -outline-offset-2"
+        >
           {entry && <Version id={id} entry={entry} asChanges={view === "changes"} />}
         </div>
       </div>

@@ -19,6 +19,8 @@ import { HistoryDialog } from "./HistoryDialog";
 import { useMessages } from "./messages";
 import { LeaveGuard, SaveNotices, SaveStatus } from "./SaveStatus";
 
+const maxQuote = 1000;
+
 export default function PageScreen() {
   const { id } = useParams({ from: "/app/pages/$id" });
   const page = useRead("page.get", { id }, { alwaysStale: true });
@@ -95,5 +97,3 @@ function Workbench({ id, page, role }: { id: string; page: OpenPage; role?: stri
     </WithComments>
   );
 }
-
-const maxQuote = 1000;

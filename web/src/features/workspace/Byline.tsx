@@ -7,7 +7,9 @@ export function Byline(props: { person: { name: string }; agent?: { name: string
   const { person, agent } = props;
   return (
     <>
-      <span className="font-medium">{agent ? t.agentFor(agent.name, person.name) : person.name}</span>
+      <span className="font-medium">
+        {agent ? t.agentFor(agent.name, person.name) : person.name}
+      </span>
       <span className="text-muted">
         {" · "}
         <Time at={props.at} />

@@ -31,7 +31,10 @@ export default function FolderScreen() {
   );
   const empty = <Empty icon={FolderOpen} title={t.empty} hint={editable ? t.emptyHint : ""} />;
   return (
-    <div {...drop} className="min-h-full -outline-offset-8 outline-accent data-over:outline-2 data-over:outline-dashed">
+    <div
+      {...drop}
+      className="min-h-full -outline-offset-8 outline-accent data-over:outline-2 data-over:outline-dashed"
+    >
       <Screen>
         <Loaded query={folder}>
           {() => (

@@ -75,7 +75,10 @@ function Place({ place, ...choosing }: Choosing & { place: Resource }) {
         <button
           type="button"
           aria-pressed={choosing.chosen === place.id}
-          className={cn(navItemStyle, "text-ink aria-pressed:bg-accent-soft aria-pressed:text-accent")}
+          className={cn(
+            navItemStyle,
+            "text-ink aria-pressed:bg-accent-soft aria-pressed:text-accent",
+          )}
           onClick={() => choosing.onChoose(place.id)}
         >
           <Icon />

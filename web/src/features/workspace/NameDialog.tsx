@@ -45,7 +45,9 @@ function NameDialog(props: {
 export function NewSpaceDialog({ onClose }: { onClose: () => void }) {
   const t = useMessages();
   const create = (name: string) => call("space.create", { name });
-  return <NameDialog title={t.newSpace} description={t.newSpaceHint} onName={create} onClose={onClose} />;
+  return (
+    <NameDialog title={t.newSpace} description={t.newSpaceHint} onName={create} onClose={onClose} />
+  );
 }
 
 export function NewFolderDialog({ parent, onClose }: { parent: string; onClose: () => void }) {
@@ -54,7 +56,13 @@ export function NewFolderDialog({ parent, onClose }: { parent: string; onClose: 
   return <NameDialog title={t.newFolder} onName={create} onClose={onClose} />;
 }
 
-export function RenameDialog({ resource, onClose }: { resource: OpenResource; onClose: () => void }) {
+export function RenameDialog({
+  resource,
+  onClose,
+}: {
+  resource: OpenResource;
+  onClose: () => void;
+}) {
   const t = useMessages();
   async function rename(title: string) {
     await call("resource.rename", { id: resource.id, title });

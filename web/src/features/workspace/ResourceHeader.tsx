@@ -25,10 +25,13 @@ export function ResourceHeader(props: {
   const { id, title, role, path } = resource;
   return (
     <header className="flex flex-col gap-2">
-      <div className="flex flex-wrap items-center justify-end gap-x-1.5 gap-y-1">
-        <nav aria-label={t.location} className="flex min-w-24 flex-1 items-center text-muted">
+      <div className="flex items-center gap-1 sm:gap-1.5">
+        <nav aria-label={t.location} className="flex min-w-0 flex-1 items-center text-muted">
           {path.map((step) => (
-            <span key={step.id} className="flex min-w-0 items-center gap-1.5 pr-1.5">
+            <span
+              key={step.id}
+              className="flex min-w-0 items-center gap-1.5 pr-1.5 max-sm:not-last:hidden"
+            >
               <Link {...presentResource(step.id).link} className="truncate rounded hover:text-ink">
                 {step.name}
               </Link>

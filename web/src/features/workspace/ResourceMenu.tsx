@@ -36,8 +36,9 @@ function Items({ id, dialog }: { id: string; dialog: ReturnType<typeof useDialog
     return <p className="px-2 py-1.5 text-muted">{resource ? t.readOnly : common.loading}</p>;
   }
 
-  const opens = (Dialog: (props: { resource: OpenResource; onClose: () => void }) => ReactNode) => () =>
-    dialog.show(<Dialog resource={resource} onClose={dialog.close} />);
+  const opens =
+    (Dialog: (props: { resource: OpenResource; onClose: () => void }) => ReactNode) => () =>
+      dialog.show(<Dialog resource={resource} onClose={dialog.close} />);
   return (
     <>
       <MenuItem icon={Pencil} onSelect={opens(RenameDialog)}>

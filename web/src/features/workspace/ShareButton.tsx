@@ -39,7 +39,7 @@ export function ShareButton({ id, title }: { id: string; title: string }) {
   return (
     <>
       <Button icon={Share2} onClick={open}>
-        {t.share}
+        <span className="max-sm:sr-only">{t.share}</span>
       </Button>
       {dialog.element}
     </>
@@ -79,7 +79,8 @@ function Grants({ resource }: { resource: string }) {
   const t = useMessages();
   const common = useCommon();
   const grants = useAll("access.list", { resource });
-  const path = useRead("resource.get", { id: resource }, { enabled: isResource(resource) }).data?.path;
+  const path = useRead("resource.get", { id: resource }, { enabled: isResource(resource) }).data
+    ?.path;
   const grant = useAction("access.grant");
   const revoke = useAction("access.revoke");
 

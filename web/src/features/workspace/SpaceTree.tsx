@@ -63,7 +63,10 @@ function TreeNode(props: { resource: Resource; parent?: string; trail: string[] 
           icon={ChevronRight}
           label={t.toggle(title)}
           aria-expanded={state.open}
-          className={cn("h-6 w-4 *:size-3.5! aria-expanded:*:rotate-90 pointer-coarse:w-7", !hasChildren && "invisible")}
+          className={cn(
+            "h-6 w-4 *:size-3.5! aria-expanded:*:rotate-90 pointer-coarse:w-7",
+            !hasChildren && "invisible",
+          )}
           onClick={() => setState({ open: !state.open, onTrail })}
         />
         <Link

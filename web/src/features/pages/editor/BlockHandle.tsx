@@ -59,7 +59,12 @@ export function BlockHandle(props: { editor: Editor; onComment: (index: number) 
       >
         <GripVertical />
       </button>
-      <Menu open={menuOpen} onOpenChange={setMenuOpen} align="start" trigger={<button hidden={!menuOpen} aria-label={t.blockMenu} />}>
+      <Menu
+        open={menuOpen}
+        onOpenChange={setMenuOpen}
+        align="start"
+        trigger={<button hidden={!menuOpen} aria-label={t.blockMenu} />}
+      >
         <MenuItem icon={MessageSquare} onSelect={withIndex(props.onComment)}>
           {t.comment}
         </MenuItem>

@@ -18,7 +18,10 @@ export function EmbedDialog({ editor, onClose }: { editor: Editor; onClose: () =
   const viewOptions = views.map(({ id = "", name }) => ({ value: id, label: name }));
 
   function insert() {
-    const attrs = { href: embedAddress(table, view || undefined), title: labelOf(tableOptions, table) };
+    const attrs = {
+      href: embedAddress(table, view || undefined),
+      title: labelOf(tableOptions, table),
+    };
     editor.chain().focus().insertContent({ type: "embed", attrs }).run();
     onClose();
   }

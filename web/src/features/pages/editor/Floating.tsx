@@ -27,7 +27,7 @@ export function Floating({
   }, [editor, from, to, placement]);
 
   return createPortal(
-    <div ref={box} className={cn("floating fixed top-0 left-0 z-40 p-1", className)} {...props} />,
+    <div ref={box} className={cn("fixed top-0 left-0 floating z-40 p-1", className)} {...props} />,
     document.body,
   );
 }

@@ -48,7 +48,10 @@ export function Toolbar({ editor, onComment }: { editor: Editor; onComment: () =
         to: selection.to,
         focused: editor.isFocused,
         selectsText: !selection.empty && selection instanceof TextSelection,
-        table: editor.isActive("table") ? selection.$from.start(1) : undefined,
+        table: editor.isActive("table") && {
+          from: selection.$from.before(1),
+          to: selection.$from.after(1),
+        },
         active: ["link", ...marks.map(({ name }) => name)].filter((name) => editor.isActive(name)),
       };
     },
@@ -68,7 +71,7 @@ export function Toolbar({ editor, onComment }: { editor: Editor; onComment: () =
   if (dialog.element || !(focused || menuOpen)) return dialog.element;
   if (selectsText) {
     return (
-      <Floating {...bar} from={from} to={to} placement="top">
+      <Floating {...bar} from={from} to={to} placement="top-start">
         <Menu {...menu} trigger={<IconButton icon={Pilcrow} label={t.turnInto} />}>
           {textKinds.map(({ id, icon, make }) => (
             <MenuItem key={id} icon={icon} onSelect={() => make(chain()).run()}>
@@ -97,7 +100,7 @@ export function Toolbar({ editor, onComment }: { editor: Editor; onComment: () =
       </Floating>
     );
   }
-  if (table === undefined) return null;
+  if (!table) return null;
 
   const tableCommands = [
     ["addRowAfter", BetweenHorizontalStart],
@@ -107,7 +110,7 @@ export function Toolbar({ editor, onComment }: { editor: Editor; onComment: () =
     ["deleteTable", Trash2],
   ] as const;
   return (
-    <Floating {...bar} className="p-0" from={table} to={table} placement="top-start">
+    <Floating {...bar} className="p-0" {...table} placement="top-end">
       <Menu {...menu} trigger={<IconButton icon={Table} label={t.editTable} />}>
         {tableCommands.map(([command, icon]) => (
           <MenuItem key={command} icon={icon} onSelect={() => chain()[command]().run()}>

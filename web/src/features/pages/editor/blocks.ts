@@ -51,7 +51,9 @@ export const BlockEditing = Extension.create({
         clipboardTextParser(text, _context, plain, { state: { schema } }) {
           const asLines = plain || !text.trim().includes("\n");
           const nodes = asLines
-            ? text.split(/\r?\n/).map((line) => schema.node("paragraph", null, line ? schema.text(line) : []))
+            ? text
+                .split(/\r?\n/)
+                .map((line) => schema.node("paragraph", null, line ? schema.text(line) : []))
             : readSource(text, schema).blocks.map(({ node }) => node);
           const { content } = schema.topNodeType.create(null, nodes);
           const opens = (node: Node | null) => (node?.type.name === "paragraph" ? 1 : 0);

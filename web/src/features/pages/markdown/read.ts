@@ -111,7 +111,9 @@ function inline(nodes: PhrasingContent[], marks: Marks = []): JSONContent[] {
       case "break":
         return [lineBreak("hard")];
       case "image":
-        return [{ type: "image", attrs: { src: node.url, alt: node.alt, title: node.title }, marks }];
+        return [
+          { type: "image", attrs: { src: node.url, alt: node.alt, title: node.title }, marks },
+        ];
       case "html":
         return node.value === "<br>" ? [lineBreak("html")] : lines(node.value, adding("verbatim"));
       default:

@@ -57,7 +57,8 @@ export function writeSource(doc: Node, source: Source): string {
     if (!previous) return piece.text;
     const wereNeighbours = piece.was !== undefined && previous.was === piece.was - 1;
     const gap = wereNeighbours ? source.blocks[piece.was ?? 0]?.gap : undefined;
-    const keep = gap !== undefined && ((previous.same && piece.same) || separates(previous, gap, piece));
+    const keep =
+      gap !== undefined && ((previous.same && piece.same) || separates(previous, gap, piece));
     return (keep ? gap : newline + newline) + piece.text;
   });
   return source.lead + parts.join("") + source.tail;
@@ -99,9 +100,11 @@ function rewrite(node: Node, original?: Block, previous?: Piece): string {
   const bullet = [bulletOf(original?.text), ...bullets].find(
     (bullet) => bullet && bullet !== bulletOf(previous?.text),
   );
-  const text = writeBlock(node, { bullet });
+  // At the top of a page, three dashes would open front matter.
+  const style = { bullet, rule: previous ? "-" : "*" } as const;
+  const text = writeBlock(node, style);
   // An edit that Markdown cannot hold, such as a space at the end, leaves the block as it was.
-  const unchanged = original && text === writeBlock(original.node, { bullet });
+  const unchanged = original && text === writeBlock(original.node, style);
   return unchanged ? original.text.replaceAll("\r\n", "\n") : text;
 }
 

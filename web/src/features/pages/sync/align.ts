@@ -21,7 +21,7 @@ export function align(before: readonly Node[], after: readonly Node[]): Pair[] {
     [removed, added] = [[], []];
   }
 
-  for (const change of diffArrays([...before], [...after], { comparator: (a, b) => a.eq(b) })) {
+  for (const change of compare(before, after)) {
     if (!change.added && !change.removed) settle();
     for (let count = change.count; count > 0; count--) {
       if (change.removed) removed.push(from++);
@@ -31,6 +31,18 @@ export function align(before: readonly Node[], after: readonly Node[]): Pair[] {
   }
   settle();
   return pairs;
+}
+
+/** The common end is set aside first, or of two equal blocks the wrong one may seem edited. */
+function compare(before: readonly Node[], after: readonly Node[]) {
+  const comparator = (a?: Node, b?: Node) => !!a && !!b && a.eq(b);
+  const shorter = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && comparator(before[start], after[start])) start++;
+  while (start + end < shorter && comparator(before.at(-1 - end), after.at(-1 - end))) end++;
+  const trim = (nodes: readonly Node[]) => nodes.slice(0, nodes.length - end);
+  const ending = { added: false, removed: false, count: end };
+  return [...diffArrays(trim(before), trim(after), { comparator }), ending];
 }
 
 /** Beyond this many comparisons a stretch has been rewritten, not edited. */

@@ -11,7 +11,11 @@ interface Merged {
 }
 
 /** Merges three ways, by block. Nothing that either side wrote is dropped. */
-export function merge(base: readonly Node[], mine: readonly Node[], theirs: readonly Node[]): Merged {
+export function merge(
+  base: readonly Node[],
+  mine: readonly Node[],
+  theirs: readonly Node[],
+): Merged {
   const [my, their] = [changes(base, mine), changes(base, theirs)];
   const merged: Merged = { nodes: [], clashed: false };
   for (let index = 0; index <= base.length; index++) {

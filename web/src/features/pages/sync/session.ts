@@ -1,6 +1,7 @@
 import type { Editor } from "@tiptap/core";
 import { call } from "@/api/actions";
 import { hasCode } from "@/api/http";
+import { reread } from "../markdown/reread";
 import { readSource, writeSource, type Source } from "../markdown/source";
 import { align } from "./align";
 import type { DraftStore } from "./draft";
@@ -152,13 +153,15 @@ export class Session {
   private async save(markdown: string) {
     const input = { id: this.page.id, baseVersion: this.state.version, markdown, keepBoth: true };
     const saved = await call("page.save", input).catch((error: unknown) => {
-      const mayPass = ["offline", "unavailable", "rate_limited"].some((code) => hasCode(error, code));
+      const mayPass = ["offline", "unavailable", "rate_limited"].some((code) =>
+        hasCode(error, code),
+      );
       this.unanswered = mayPass ? markdown : undefined;
       throw error;
     });
     this.unanswered = undefined;
     if (saved.clashes > 0) this.update({ clashed: true });
-    await this.takeIn(saved, this.read(markdown));
+    await this.takeIn(saved, this.read(markdown, this.base));
   }
 
   /** Moves on to a newer version. `seen` is the part of the editor's text that it accounts for. */
@@ -167,7 +170,7 @@ export class Session {
     if (changed) await this.compositionEnd();
     if (!this.open) return;
 
-    this.base = changed ? this.read(markdown) : seen;
+    this.base = changed ? this.read(markdown, seen) : seen;
     if (changed) {
       const merged = merge(nodesOf(seen), this.editor.state.doc.children, nodesOf(this.base));
       this.show(merged.nodes);
@@ -198,8 +201,11 @@ export class Session {
     });
   }
 
-  private read(markdown: string) {
-    return readSource(markdown, this.editor.state.schema, this.hidden);
+  private read(markdown: string, similar?: Source) {
+    const { schema } = this.editor.state;
+    return (
+      (similar && reread(similar, markdown, schema)) ?? readSource(markdown, schema, this.hidden)
+    );
   }
 
   private schedule(milliseconds: number) {
