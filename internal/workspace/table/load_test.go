@@ -128,11 +128,11 @@ func TestWhatACrashLeftIsClearedByTheNextLoad(t *testing.T) {
 func TestALoadLeavesAloneTheCellsThatARowOmits(t *testing.T) {
 	t.Parallel()
 	s := newSheet(t, "N integer*", "State text", "Note text", formulaColumn("Next", "{N} + 1"))
-	list := `{"N": -1, "Note": "only this row has one"}`
+	list := []in{{"N": -1, "Note": "only this row has one"}}
 	for n := range large {
-		list += fmt.Sprintf(`, {"N": %d, "State": "loaded"}`, n)
+		list = append(list, in{"N": n, "State": "loaded"})
 	}
-	s.ok(s.pausing(func() { s.upsert(`[{"N": 7, "Note": "written meanwhile"}]`) }, rows("["+list+"]")))
+	s.ok(s.pausing(func() { s.upsert(`[{"N": 7, "Note": "written meanwhile"}]`) }, in{"rows": list}))
 	assert.Equal(t, `[["loaded","written meanwhile","8"]]`, s.do("query", where("N", "eq", 7)).Get("items.#.[values.State,values.Note,values.Next]").Raw)
 }
 

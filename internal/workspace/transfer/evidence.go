@@ -51,7 +51,8 @@ type evidence struct {
 	// sums are rough, under each mark.
 	sums [2]float64
 
-	currency string
+	// currency is the first that an amount names, and otherCurrency the first that differs.
+	currency, otherCurrency string
 	// small is set by a whole number too small to need groups.
 	small bool
 	// fractional says, by mark, whether any number has a fraction or an exponent.
@@ -90,7 +91,9 @@ func isTemporal(t table.Type) bool { return t == table.Date || t == table.DateTi
 func (e *evidence) weighNumber(line int, cell sheet.Cell) {
 	n := readNumber(cell)
 	// Amounts in several currencies would lose their meaning as numbers.
-	e.currency = cmp.Or(e.currency, n.currency)
+	if e.currency = cmp.Or(e.currency, n.currency); n.currency != e.currency {
+		e.otherCurrency = cmp.Or(e.otherCurrency, n.currency)
+	}
 	e.numbers.count(n.valid() && !n.code && (n.currency == "" || n.currency == e.currency), line, cell.Text)
 	for mark, size := range n.sizes() {
 		e.sums[mark] += size

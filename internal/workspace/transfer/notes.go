@@ -19,6 +19,9 @@ func (p *plan) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("Line %d is the total of the rows above it, and is left out.", p.totalLine))
 	}
 	for _, c := range p.kept() {
+		if isNumeric(c.Type) && c.otherCurrency != "" {
+			notes = append(notes, fmt.Sprintf("Column %q has amounts in both %s and %s, and only their numbers are kept.", c.Header, c.currency, c.otherCurrency))
+		}
 		for _, t := range []tally{c.numbers, c.dates} {
 			if c.inferred && c.Type == table.Text && t.nearly() {
 				notes = append(notes, fmt.Sprintf("Column %q is text, because of %.40q in line %d.", c.Header, t.odd.text, t.odd.line))

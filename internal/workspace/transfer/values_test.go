@@ -125,3 +125,11 @@ func TestSurprisesAreNoted(t *testing.T) {
 	assert.Equal(t, "[4,0,0]", o.counts(rows+"Total,9,\n"), "a firm called Total")
 	assert.Equal(t, "[5,0,0]", o.counts(rows+"Total,1.30,\n4,1,1\n"))
 }
+
+func TestSeveralCurrenciesInANumberColumnAreNoted(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	table := in{"table": o.load("Price\n1.50\n")}
+	assert.Empty(t, o.ok(o.try("Price\n$5.00\n7.00\n", table)).Get("notes").Array())
+	assert.Contains(t, o.ok(o.try("Price\n$5.00\n€6.00\n", table)).Get("notes.0").Str, "in both $ and €")
+}
