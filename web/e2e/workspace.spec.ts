@@ -77,7 +77,6 @@ test("sharing explains itself, and search finds only what may be read", async ({
   await expect(dialog).toContainText("“Plan” has stopped inheriting");
   await expectAccessible(admin);
 
-  await visitor.reload();
   await expect(visitor.getByText("Nothing here")).toBeVisible();
   await search("合同");
   await expect(visitor.getByText("Nothing matches.")).toBeVisible();

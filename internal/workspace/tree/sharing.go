@@ -159,5 +159,9 @@ func (t *Tree) inherit(ctx context.Context, c *action.Call, in inheritance) (act
 	if err := t.Access.SetInherits(ctx, r.ID, in.Inherit); err != nil {
 		return action.None{}, err
 	}
+	// The parent's readers are told too, because they may just have lost sight of it.
+	if err := t.Events.Publish(ctx, event.On(r.ParentID, grantChanged)); err != nil {
+		return action.None{}, err
+	}
 	return action.None{}, t.Events.Publish(ctx, event.On(r.ID, grantChanged))
 }
