@@ -27,11 +27,15 @@ lint:
 	golangci-lint run
 	cd web && npm run --silent lint && npm run --silent typecheck
 
+# The linter runs vet. SQLite is translated C under locks of its own, and watching
+# it for races would make every test several times slower.
+RACE_TEST := go test -vet=off -race '-gcflags=modernc.org/sqlite/lib=-race=false'
+
+# The PDF engine compiles too slowly under the race detector, so it has a run without.
 test-go:
-	go test -race ./...
-	scripts/with-postgres.sh go test -race ./...
-	# The PDF engine compiles too slowly under the race detector.
-	go test -run PDF ./internal/workspace/file/document ./test
+	$(RACE_TEST) ./...
+	scripts/with-postgres.sh $(RACE_TEST) ./...
+	go test -vet=off -run PDF ./internal/workspace/file/document ./test
 
 test-web:
 	cd web && npm run --silent e2e

@@ -2,6 +2,7 @@ package test
 
 import (
 	"bufio"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -112,15 +113,17 @@ func TestFirstStart(t *testing.T) {
 
 	require.NoError(t, serve.Process.Signal(os.Interrupt))
 	require.NoError(t, serve.Wait(), "it stops cleanly")
-	files, err := os.ReadDir(data)
-	require.NoError(t, err)
-	for _, file := range files {
-		content, err := os.ReadFile(filepath.Join(data, file.Name()))
-		require.NoError(t, err)
-		for _, secret := range []string{password, link[2], strings.TrimSpace(token.Stdout)} {
-			assert.NotContains(t, string(content), secret, file.Name())
+	require.FileExists(t, filepath.Join(data, "atrium.db"))
+	require.NoError(t, filepath.WalkDir(data, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
 		}
-	}
+		content, err := os.ReadFile(path)
+		for _, secret := range []string{password, link[2], strings.TrimSpace(token.Stdout)} {
+			assert.NotContains(t, string(content), secret, path)
+		}
+		return err
+	}))
 }
 
 func TestASecondAskRaisesNoCard(t *testing.T) {

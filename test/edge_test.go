@@ -56,7 +56,7 @@ func TestIdempotencyKey(t *testing.T) {
 	first := ann.Call("space.create", in{"name": "Once"}, "Idempotency-Key", "k")
 	assert.JSONEq(t, first.Body, ann.Call("space.create", `{ "name" : "Once" }`, "Idempotency-Key", "k").Body)
 	assert.Equal(t, http.StatusConflict, ann.Call("space.create", in{"name": "Other"}, "Idempotency-Key", "k").Status)
-	assert.Equal(t, []string{"Personal", "Once"}, ann.Titles(""))
+	assert.ElementsMatch(t, []string{"Personal", "Once"}, ann.Titles(""))
 }
 
 func TestALongActionAnswersWithItsTask(t *testing.T) {

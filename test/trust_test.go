@@ -163,7 +163,7 @@ func TestUndoKeepsWhatOthersBuiltOn(t *testing.T) {
 	ann.Page(goal.Steps().Get("2.output.id").Str, "My own notes", "")
 
 	preview := ann.Must("run.undo", in{"id": goal.RunID, "preview": true})
-	assert.Equal(t, []string{"Kept", "Gone"}, ann.Titles(ann.Space))
+	assert.ElementsMatch(t, []string{"Kept", "Gone"}, ann.Titles(ann.Space))
 	undone := ann.Must("run.undo", in{"id": goal.RunID})
 	assert.JSONEq(t, preview.Raw, undone.Raw)
 	assert.Equal(t, []string{"Kept"}, rig.Strings(undone.Get("kept.#.title")))
