@@ -15,6 +15,9 @@ import (
 // simply written when it lands.
 const stageSize = 2000
 
+// mostUnkeyed bounds the keys that a load holds in memory.
+const mostUnkeyed = 250_000
+
 // pending is the ids that one load has set aside.
 type pending struct {
 	span
@@ -71,6 +74,9 @@ func (l *Load) Add(ctx context.Context, patch Patch) error {
 		}
 	}
 	l.buffer = append(l.buffer, patch)
+	if len(l.unkeyed) >= mostUnkeyed {
+		return l.Seal(ctx)
+	}
 	return nil
 }
 
@@ -179,8 +185,8 @@ func (l *Load) stageChunk(ctx context.Context, w *write, batch []Patch) (err err
 	return w.postpone(ctx, l.ids, updates)
 }
 
-// Seal ends the staging, after the last row has been added. What it leaves
-// undone, Land would have to do in its one transaction.
+// Seal adds the keys of the rows staged so far. Call it after the last row, or
+// Land would have to do that in its one transaction.
 func (l *Load) Seal(ctx context.Context) error {
 	slices.SortFunc(l.unkeyed, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
 	for keys := range slices.Chunk(l.unkeyed, 10*stageSize) {
