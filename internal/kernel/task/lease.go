@@ -19,7 +19,7 @@ const (
 func (r *Runtime) claimable() store.SQL {
 	return store.Expr(`(due OR node_id <> '') AND kind IN (?)
 		AND node_id NOT IN (SELECT id FROM nodes WHERE id <> ? AND lease_until > ?)`,
-		slices.Collect(maps.Keys(r.handlers)), r.node, store.Now())
+		r.kinds(), r.node, store.Now())
 }
 
 // claim takes the actor for one turn. It returns nil if there is nothing to take.

@@ -16,7 +16,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -33,15 +35,15 @@ type Handler func(ctx context.Context, turn *Turn) error
 
 // Runtime wakes actors and runs their turns.
 type Runtime struct {
-	db       *store.DB
-	jobs     *river.Client[*sql.Tx]
-	node     string
-	handlers map[string]Handler
+	db   *store.DB
+	jobs *river.Client[*sql.Tx]
+	node string
 
-	mu      sync.Mutex
-	life    context.Context // Nil until Run starts.
-	active  map[string]*activation
-	workers sync.WaitGroup
+	mu       sync.Mutex
+	handlers map[string]Handler
+	life     context.Context // Nil until Run starts.
+	active   map[string]*activation
+	workers  sync.WaitGroup
 
 	leaseMu sync.Mutex
 	renewed time.Time
@@ -82,8 +84,19 @@ type wakeJob struct {
 
 func (wakeJob) Kind() string { return "wake" }
 
-// Handle sets the handler for one kind of actor. Call it before Run.
-func (r *Runtime) Handle(kind string, handler Handler) { r.handlers[kind] = handler }
+// Handle sets the handler for one kind of actor.
+func (r *Runtime) Handle(kind string, handler Handler) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.handlers[kind] = handler
+}
+
+// kinds are the kinds of actor that this node can run.
+func (r *Runtime) kinds() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.handlers))
+}
 
 // Run works until ctx ends. It then lets go of its actors, so that another
 // node, or the next start, takes them up at once.
@@ -177,6 +190,7 @@ func (r *Runtime) takeTurn(life context.Context, actor string, a *activation) (m
 	defer end(nil)
 	r.mu.Lock()
 	turn.end, a.turn = end, turn
+	handle := r.handlers[turn.Kind]
 	r.mu.Unlock()
 
 	defer func() {
@@ -184,7 +198,7 @@ func (r *Runtime) takeTurn(life context.Context, actor string, a *activation) (m
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	err = r.handlers[turn.Kind](ctx, turn)
+	err = handle(ctx, turn)
 	if errors.Is(err, ErrFenced) || errors.Is(context.Cause(ctx), ErrFenced) {
 		return false, nil
 	}
