@@ -1,8 +1,10 @@
-.PHONY: build run install test bench lint test-go test-web clean
+.PHONY: build run install test bench lint test-go test-web race clean
 
 PREFIX ?= /usr/local
 TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(PATH)
+# The linter's cache holds absolute paths, so checkouts must not share one.
+export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 
 ## build: bin/atrium, with the web UI inside. The UI's types come from the binary, hence two passes.
 build: web/node_modules
@@ -29,13 +31,17 @@ lint:
 
 # The linter runs vet. SQLite is translated C under locks of its own, and watching
 # it for races would make every test several times slower.
-RACE_TEST := go test -vet=off -race '-gcflags=modernc.org/sqlite/lib=-race=false'
+TEST := go test -vet=off
+RACE_TEST := $(TEST) -race '-gcflags=modernc.org/sqlite/lib=-race=false'
 
-# The PDF engine compiles too slowly under the race detector, so it has a run without.
 test-go:
-	$(RACE_TEST) ./...
-	scripts/with-postgres.sh $(RACE_TEST) ./...
-	go test -vet=off -run PDF ./internal/workspace/file/document ./test
+	$(TEST) ./...
+	scripts/with-postgres.sh $(TEST) ./...
+	$(RACE_TEST) ./internal/kernel/...
+
+## race: every Go test under the race detector, which `make test` uses for the kernel alone.
+race:
+	$(RACE_TEST) -timeout 30m ./...
 
 test-web:
 	cd web && npm run --silent e2e

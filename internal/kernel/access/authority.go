@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"atrium/internal/kernel/fault"
-	"atrium/internal/kernel/store"
 )
 
 // Authority is what a call may do. It holds only ids and can be stored; the
 // rights behind them are looked up afresh each time that it is used.
 type Authority struct {
 	// Chain is the person, and then each agent that acts for the one before.
-	// Every one of them must hold a right for the call to have it.
+	// Every one of them must hold a right for the call to have it. An agent that
+	// works on a request in its own right stands first.
 	Chain []string `json:"chain"`
 	// Audience is the resource where the result goes, or empty when it goes to
 	// the asker alone. Every person who can read it must be able to read
@@ -21,6 +21,7 @@ type Authority struct {
 	Audience string `json:"audience,omitempty"`
 	// Limits apply on top of those of the agents in the chain.
 	Limits []Limits `json:"limits,omitempty"`
+	Loans  []Loan   `json:"loans,omitempty"`
 }
 
 // As is a person's own authority.
@@ -42,9 +43,12 @@ type Limits struct {
 	Skills []string `json:"skills,omitempty"`
 	// Resources confines the chain to these resources and what inherits from them.
 	Resources []string `json:"resources,omitempty"`
+	// ReadOnly leaves the chain no role above viewer, but for its loans.
+	ReadOnly bool `json:"readOnly,omitempty"`
 	// Approve names capabilities that wait for a person.
 	Approve []string `json:"approve,omitempty"`
-	// Approver is the person or group who decides. Empty means the asker.
+	// Approver is the person or group who decides, or an agent for its owners.
+	// Empty means the asker.
 	Approver string `json:"approver,omitempty"`
 }
 
@@ -60,7 +64,7 @@ func Matches(patterns []string, id string) bool {
 type Caller struct {
 	Authority Authority
 	Asker     Principal
-	// Agents is the rest of the chain.
+	// Agents are the agents in the chain, the asker among them if it is one.
 	Agents []Principal
 }
 
@@ -74,10 +78,14 @@ func (g *Graph) Resolve(ctx context.Context, a Authority) (Caller, error) {
 		return Caller{}, err
 	}
 	caller := Caller{Authority: a, Asker: found[a.Chain[0]]}
-	if !caller.Asker.Active {
-		return Caller{}, fault.New(fault.Unauthenticated, "this account has been deactivated")
+	agents := a.Chain
+	if caller.Asker.Kind != Agent {
+		if !caller.Asker.Active {
+			return Caller{}, fault.New(fault.Unauthenticated, "this account has been deactivated")
+		}
+		agents = agents[1:]
 	}
-	for _, id := range a.Chain[1:] {
+	for _, id := range agents {
 		if !found[id].Active {
 			return Caller{}, fault.New(fault.Forbidden, "the agent %q has been switched off", found[id].Name)
 		}
@@ -89,6 +97,12 @@ func (g *Graph) Resolve(ctx context.Context, a Authority) (Caller, error) {
 // IsPerson reports whether a person is acting directly, with nothing in between.
 func (c Caller) IsPerson() bool {
 	return c.Asker.Kind == Person && len(c.Agents) == 0 && len(c.Authority.Limits) == 0
+}
+
+// Alone is the caller with nobody else present.
+func (c Caller) Alone() Caller {
+	c.Authority.Audience = ""
+	return c
 }
 
 // AgentID is the agent that acts last, or empty.
@@ -103,7 +117,7 @@ func (c Caller) AgentID() string {
 func (c Caller) Holders() []string {
 	holders := []string{c.Asker.ID}
 	for _, agent := range c.Agents {
-		if !agent.Borrows {
+		if !agent.Borrows && !slices.Contains(holders, agent.ID) {
 			holders = append(holders, agent.ID)
 		}
 	}
@@ -117,40 +131,4 @@ func (c Caller) Limits() []Limits {
 		limits = append(limits, agent.Limits.V)
 	}
 	return limits
-}
-
-// Can is the condition that the caller holds role on the resource in a column.
-// Qualify the column with its table's alias.
-func (c Caller) Can(column string, role Role) store.SQL { return c.can(store.Expr(column), role) }
-
-func (c Caller) can(resource store.SQL, role Role) store.SQL {
-	var all []store.SQL
-	for _, holder := range c.Holders() {
-		all = append(all, store.Expr(`EXISTS (SELECT 1 FROM rights held
-			WHERE held.resource_id = ? AND held.holder_id = ? AND held.rank >= ?)`, resource, holder, role.rank()))
-	}
-	for _, limits := range c.Limits() {
-		if len(limits.Resources) > 0 {
-			all = append(all, store.Expr(`EXISTS (SELECT 1 FROM lineage confined
-				WHERE confined.resource_id = ? AND confined.ancestor_id IN (?))`, resource, limits.Resources))
-		}
-	}
-	if place := c.Authority.Audience; place != "" {
-		all = append(all, store.Expr("NOT EXISTS (?)", outsiders(place, resource)))
-	}
-	return store.And(all[0], all[1:]...)
-}
-
-// outsiders selects the people who can read place but not resource.
-func outsiders(place string, resource store.SQL) store.SQL {
-	return store.Expr(`SELECT present.holder_id FROM rights present
-		WHERE present.resource_id = ? AND present.holder_kind = ? AND NOT EXISTS (
-			SELECT 1 FROM rights reader WHERE reader.resource_id = ? AND reader.holder_id = present.holder_id)`,
-		place, Person, resource)
-}
-
-// Among is the condition that the asker is the principal in a column, or one
-// of its members.
-func (c Caller) Among(column string) store.SQL {
-	return store.Expr("? IN (SELECT group_id FROM memberships WHERE member_id = ?)", store.Expr(column), c.Asker.ID)
 }

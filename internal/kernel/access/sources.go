@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strconv"
 	"strings"
 
 	"atrium/internal/kernel/store"
@@ -19,6 +20,42 @@ func (s Sources) With(more ...string) Sources {
 	all := slices.Concat(s, more)
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// releasedMark starts a source that was let out on purpose.
+const releasedMark = "released:"
+
+// Released marks the sources as let out on purpose. Seeing what derives from
+// them then takes no right, and ends only if they are withdrawn.
+func (s Sources) Released() (released Sources) {
+	for _, source := range s {
+		released = append(released, releasedMark+strings.TrimPrefix(source, releasedMark))
+	}
+	return released.With()
+}
+
+// Restricted is the sources that have not been released.
+func (s Sources) Restricted() Sources {
+	return slices.DeleteFunc(slices.Clone(s), func(source string) bool { return strings.HasPrefix(source, releasedMark) })
+}
+
+// Without returns the sources with some left out.
+func (s Sources) Without(some ...string) Sources {
+	return slices.DeleteFunc(slices.Clone(s), func(source string) bool { return slices.Contains(some, source) })
+}
+
+// Carry gives the sources that content has once a person has had it put in a
+// place. Those that they agreed to carry there, and their own, are released.
+func (g *Graph) Carry(ctx context.Context, person, place string, s Sources, own ...string) (Sources, error) {
+	if len(s) == 0 {
+		return nil, nil
+	}
+	consented, err := g.Consented(ctx, person, place)
+	kept := s.Without(append(consented, own...)...)
+	if len(kept) == len(s) {
+		return s, err
+	}
+	return s.Without(kept...).Released().With(append(kept, place)...), err
 }
 
 // SetID stands for stored [Sources]. The empty one is the empty set.
@@ -63,8 +100,26 @@ func (g *Graph) Expand(ctx context.Context, sets ...SetID) (Sources, error) {
 func (c Caller) CanSee(column string) store.SQL { return c.canSee(store.Expr(column)) }
 
 func (c Caller) canSee(set store.SQL) store.SQL {
-	return store.Expr("NOT EXISTS (SELECT 1 FROM source_sets origin WHERE origin.set_id = ? AND NOT ?)",
-		set, c.Can("origin.resource_id", Viewer))
+	return store.Expr(`NOT EXISTS (SELECT 1 FROM source_sets origin WHERE origin.set_id = ? AND NOT ? AND NOT EXISTS (
+		SELECT 1 FROM resources let WHERE origin.resource_id LIKE ? AND let.id = substr(origin.resource_id, ?) AND let.state <> ?))`,
+		set, c.Can("origin.resource_id", NoRole), releasedMark+"%", store.Expr(strconv.Itoa(len(releasedMark)+1)), Withdrawn)
+}
+
+// Visible is [Graph.CanSee] for many sets at once.
+func (g *Graph) Visible(ctx context.Context, c Caller, sets []SetID) (map[SetID]bool, error) {
+	visible := map[SetID]bool{"": true}
+	sets = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(sets))), func(set SetID) bool { return set == "" })
+	for chunk := range slices.Chunk(sets, 1000) {
+		some, err := store.All[SetID](ctx, g.db, "SELECT set_id FROM (SELECT DISTINCT set_id FROM source_sets WHERE set_id IN (?)) s WHERE ?",
+			store.List(chunk), c.CanSee("s.set_id"))
+		if err != nil {
+			return nil, err
+		}
+		for _, set := range some {
+			visible[set] = true
+		}
+	}
+	return visible, nil
 }
 
 // CanSee reports whether the caller can read every source in a set.
@@ -75,10 +130,10 @@ func (g *Graph) CanSee(ctx context.Context, c Caller, set SetID) (bool, error) {
 	return g.db.Holds(ctx, c.canSee(store.Expr("?", set)))
 }
 
-// Readable is those of the sources that the caller can read.
+// Readable is those of the restricted sources that the caller can read.
 func (g *Graph) Readable(ctx context.Context, c Caller, s Sources) (readable Sources, err error) {
 	for chunk := range slices.Chunk(s, 1000) {
-		some, err := store.All[string](ctx, g.db, "SELECT id FROM resources r WHERE id IN (?) AND ?", []string(chunk), c.Can("r.id", Viewer))
+		some, err := store.All[string](ctx, g.db, "SELECT id FROM resources r WHERE id IN (?) AND ?", []string(chunk), c.Can("r.id", NoRole))
 		if err != nil {
 			return nil, err
 		}

@@ -214,7 +214,7 @@ func (a *Action) Permits(caller access.Caller) error {
 		return fault.New(fault.Forbidden, "%s is for people only: no agent or agent token may use it", a.ID)
 	case a.Who == Admins && role != access.Admin:
 		return fault.New(fault.Forbidden, "%s is for admins only", a.ID)
-	case a.Who == Members && role != access.Admin && role != access.Member:
+	case a.Who == Members && role == access.Guest:
 		return fault.New(fault.Forbidden, "%s is not open to guests", a.ID)
 	}
 	for _, limits := range caller.Limits() {

@@ -27,6 +27,7 @@ type Call struct {
 
 	mu       sync.Mutex
 	sources  access.Sources
+	heldBack access.Sources
 	progress task.Progress
 	reported time.Time
 	cleanups []func(context.Context)
@@ -56,6 +57,30 @@ func (c *Call) Read(resources ...string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.sources = c.sources.With(resources...)
+}
+
+// HoldBack notes resources that the output would have drawn on, but for the
+// audience. Only the asker learns of them, and no model does.
+func (c *Call) HoldBack(resources ...string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.heldBack = c.heldBack.With(resources...)
+}
+
+// Carried gives the sources to store with words that the call puts in a place.
+// A person's own words have none.
+func (c *Call) Carried(ctx context.Context, place string) (_ access.SetID, err error) {
+	var carried access.Sources
+	switch {
+	case c.IsPerson():
+	case c.Origin.Release != nil:
+		carried = c.Origin.Release.Sources.Released()
+	default:
+		if carried, err = c.pipeline.graph.Carry(ctx, c.Asker.ID, place, c.Sources(), c.Origin.Attached...); err != nil {
+			return "", err
+		}
+	}
+	return c.pipeline.graph.Intern(ctx, carried)
 }
 
 // ReadDerived reports whether the caller may see content with the given

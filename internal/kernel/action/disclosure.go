@@ -8,18 +8,23 @@ import (
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/approval"
+	"atrium/internal/kernel/fault"
 )
 
 // disclosures finds where the call would carry its sources to new readers.
 // The sources include what the call itself reads, as a copy does.
 func (p *Pipeline) disclosures(ctx context.Context, c *Call, b bound) ([]approval.Reason, error) {
-	carried := c.Sources()
+	asker, carried := c.Asker.ID, c.Sources()
+	if release := c.Origin.Release; release != nil {
+		asker, carried = release.Person, release.Sources
+	}
+	carried = carried.Restricted().Without(c.Origin.Attached...)
 	if c.IsPerson() || len(carried) == 0 {
 		return nil, nil
 	}
 	var reasons []approval.Reason
 	check := func(destination access.Ref, outside bool) error {
-		reason, err := p.disclosure(ctx, c.Asker.ID, carried, destination, outside)
+		reason, err := p.disclosure(ctx, asker, carried, destination, outside)
 		if len(reason.Sources) > 0 {
 			reasons = append(reasons, reason)
 		}
@@ -38,16 +43,20 @@ func (p *Pipeline) disclosures(ctx context.Context, c *Call, b bound) ([]approva
 		}
 	}
 	if host := hostOf(b.sendsTo); b.sendsTo != "" && !slices.Contains(c.Origin.Hosts, host) {
-		if err := check(access.Ref{ID: approval.HostPrefix + host, Name: host}, true); err != nil {
+		if err := check(access.Ref{ID: access.HostPrefix + host, Name: host}, true); err != nil {
 			return nil, err
 		}
+	}
+	if len(reasons) > 0 && c.Origin.Release != nil {
+		// A card would show the person these words before their release.
+		return nil, fault.New(fault.Forbidden, "some who can read that may not read all that this request shared, so put it in your reply instead")
 	}
 	return reasons, nil
 }
 
 func (p *Pipeline) disclosure(ctx context.Context, asker string, carried access.Sources, to access.Ref, outside bool) (approval.Reason, error) {
 	reason := approval.Reason{Kind: approval.Disclosure, Destination: &to}
-	consented, err := p.approvals.Consented(ctx, asker, to.ID)
+	consented, err := p.graph.Consented(ctx, asker, to.ID)
 	if err != nil {
 		return reason, err
 	}

@@ -39,11 +39,11 @@ func TestCarryingASourceToNewReadersAsksUntilItIsAllowed(t *testing.T) {
 	assert.Equal(t, action.Waiting, write(board, o.space).Status, "another destination")
 	assert.Equal(t, action.Waiting, write(wiki, o.Space("Diary", o.ada)).Status, "another source")
 
-	consents, err := o.Approvals.Consents(t.Context(), o.ada.Chain[0], "", 10)
+	consents, err := o.Access.Consents(t.Context(), o.ada.Chain[0], "", 10)
 	require.NoError(t, err)
 	require.Len(t, consents, 1)
 	for _, person := range []string{bob.Chain[0], o.ada.Chain[0]} {
-		revoked, err := o.Approvals.Revoke(t.Context(), person, consents[0].ID)
+		revoked, err := o.Access.RevokeConsent(t.Context(), person, consents[0].ID)
 		require.NoError(t, err)
 		assert.Equal(t, person == o.ada.Chain[0], revoked)
 	}

@@ -61,8 +61,9 @@ func (p *Pipeline) Invoke(ctx context.Context, request Request) Result {
 	defer c.cleanUp(ctx)
 	result, err := p.invoke(ctx, c, request)
 	if err != nil {
-		return p.refuse(ctx, c, err)
+		result = p.refuse(ctx, c, err)
 	}
+	result.HeldBack = c.heldBack
 	return result
 }
 
@@ -129,6 +130,9 @@ func (p *Pipeline) admit(ctx context.Context, c *Call, id string, input json.Raw
 func (p *Pipeline) authorise(ctx context.Context, c *Call, b bound) error {
 	for _, need := range b.needs {
 		if err := p.graph.Require(ctx, c.Caller, need.Resource, need.Role); err != nil {
+			if c.Authority.Audience != "" && p.graph.Require(ctx, c.Alone(), need.Resource, need.Role) == nil {
+				c.HoldBack(need.Resource)
+			}
 			return err
 		}
 		if need.Role == access.Viewer {

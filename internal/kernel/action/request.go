@@ -20,10 +20,22 @@ type Origin struct {
 	BudgetID string `json:"budget,omitempty"`
 	// Hosts are the outside hosts that the asker named, as [HostsIn] finds them.
 	Hosts []string `json:"hosts,omitempty"`
+	// Attached are what the asker brought to this thread. Like their words, these
+	// may go wherever they have the agent put them.
+	Attached []string `json:"attached,omitempty"`
+	// Release is set on work that is done in an agent's own right.
+	Release *Release `json:"release,omitempty"`
 	// Notify is sent a [Notice] when a call that had to wait moves on.
 	Notify task.Actor `json:"notify,omitzero"`
 	// Causes are the events that led to the call, so that a loop can be seen.
 	Causes []int64 `json:"causes,omitempty"`
+}
+
+// Release says what comes out of work that was done with more rights than the
+// person who wanted it has. It carries these sources, whatever else was read.
+type Release struct {
+	Person  string         `json:"person"`
+	Sources access.Sources `json:"sources"`
 }
 
 // Notice is the letter that [Origin.Notify] gets.
@@ -57,6 +69,8 @@ type Result struct {
 
 	// Sources are those of the request, and all that the action read.
 	Sources access.Sources `json:"-"`
+	// HeldBack is what the action would have read, but for the audience.
+	HeldBack access.Sources `json:"-"`
 }
 
 // Failure is the result of a call that failed before it had a record.

@@ -42,9 +42,16 @@ func (p *Pipeline) accept(ctx context.Context, c *Call, input json.RawMessage, c
 		if err := p.insert(ctx, e, c.Sources()); err != nil {
 			return Result{}, err
 		}
+		shown := e.Sources
+		if c.Origin.Release != nil {
+			// Those who review what comes out must be able to read it.
+			if shown, err = c.Carried(ctx, ""); err != nil {
+				return Result{}, err
+			}
+		}
 		for _, card := range cards {
 			card.ExecutionID, card.Capability, card.Input = e.ID, e.Action, e.Input
-			card.AskerID, card.AgentID, card.RunID, card.Sources = e.AskerID, e.AgentID, e.RunID, e.Sources
+			card.AskerID, card.AgentID, card.RunID, card.Sources = e.AskerID, e.AgentID, e.RunID, shown
 			if err := p.approvals.Ask(ctx, card); err != nil {
 				return Result{}, err
 			}

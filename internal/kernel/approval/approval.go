@@ -49,7 +49,8 @@ type Reason struct {
 	Readers     []access.Ref `json:"readers,omitempty" doc:"For a disclosure: who would see it there, and cannot read the sources."`
 }
 
-// Card asks one person, or any one member of a group, to allow one call.
+// Card asks a person, any one member of a group, or any one owner of an agent,
+// to allow one call.
 type Card struct {
 	ID          string
 	ExecutionID string
@@ -91,7 +92,27 @@ func (d *Desk) Ask(ctx context.Context, card Card) error {
 	if err != nil {
 		return err
 	}
-	return d.events.Publish(ctx, event.For(card.DeciderID, "approval.requested", id))
+	return d.tell(ctx, card.DeciderID, "approval.requested", id)
+}
+
+// decides is the condition that the card a is the caller's to decide.
+func decides(caller access.Caller) store.SQL {
+	return store.Expr("(? OR ?)", caller.Among("a.decider_id"), caller.Can("a.decider_id", access.Owner))
+}
+
+func (d *Desk) tell(ctx context.Context, decider, what, card string) error {
+	grants, err := d.graph.Grants(ctx, decider)
+	if err != nil {
+		return err
+	}
+	for _, grant := range grants {
+		if grant.Role == access.Owner {
+			if err := d.events.Publish(ctx, event.For(grant.Principal.ID, what, card)); err != nil {
+				return err
+			}
+		}
+	}
+	return d.events.Publish(ctx, event.For(decider, what, card))
 }
 
 // Filter picks cards for [Desk.List].
@@ -106,7 +127,7 @@ type Filter struct {
 // List returns the cards that are the caller's to decide, newest first.
 func (d *Desk) List(ctx context.Context, caller access.Caller, f Filter) ([]Card, error) {
 	return store.All[Card](ctx, d.db, "SELECT * FROM approvals a WHERE ? ORDER BY id DESC LIMIT ?", store.And(
-		caller.Among("a.decider_id"),
+		decides(caller),
 		store.When(f.ID != "", "id = ?", f.ID),
 		store.When(f.Execution != "", "execution_id = ?", f.Execution),
 		store.When(f.Status != "", "status = ?", f.Status),
@@ -148,14 +169,25 @@ func (d *Desk) Decide(ctx context.Context, caller access.Caller, id string, appr
 			return card, err
 		}
 	}
-	return card, d.events.Publish(ctx, event.For(card.DeciderID, "approval.closed", id))
+	return card, d.tell(ctx, card.DeciderID, "approval.closed", id)
+}
+
+func (d *Desk) rememberDisclosures(ctx context.Context, card Card) error {
+	for _, reason := range card.Reasons.V {
+		for _, source := range reason.Sources {
+			if err := d.graph.AddConsent(ctx, card.AskerID, source.ID, reason.Destination.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (d *Desk) decidable(ctx context.Context, caller access.Caller, id string, approve bool) (Card, error) {
 	if !caller.IsPerson() {
 		return Card{}, fault.New(fault.Forbidden, "only a person can decide an approval")
 	}
-	card, err := store.Get[Card](ctx, d.db, "SELECT * FROM approvals a WHERE id = ? AND ?", id, caller.Among("a.decider_id"))
+	card, err := store.Get[Card](ctx, d.db, "SELECT * FROM approvals a WHERE id = ? AND ?", id, decides(caller))
 	if errors.Is(err, store.ErrNoRows) {
 		return card, fault.New(fault.NotFound, "there is no approval %q for you to decide", id)
 	}
@@ -174,7 +206,7 @@ func (d *Desk) Close(ctx context.Context, execution string) error {
 	closed, err := store.All[Card](ctx, d.db, "UPDATE approvals SET status = ?, decided_at = ? WHERE execution_id = ? AND status = ? RETURNING *",
 		Cancelled, store.Now(), execution, Pending)
 	for _, card := range closed {
-		if err := d.events.Publish(ctx, event.For(card.DeciderID, "approval.closed", card.ID)); err != nil {
+		if err := d.tell(ctx, card.DeciderID, "approval.closed", card.ID); err != nil {
 			return err
 		}
 	}

@@ -94,6 +94,11 @@ func (t *Turn) Write(ctx context.Context, work func(context.Context) error) erro
 	})
 }
 
+// HasMail reports whether a letter is waiting.
+func (t *Turn) HasMail(ctx context.Context) (bool, error) {
+	return t.db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM mailbox WHERE actor_id = ?)", t.ID))
+}
+
 // Receive hands each waiting letter to read, oldest first. A letter leaves the
 // mailbox in the transaction that read runs in, so it takes effect exactly once.
 func Receive[Letter any](ctx context.Context, t *Turn, read func(context.Context, Letter) error) error {

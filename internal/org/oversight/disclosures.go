@@ -6,7 +6,6 @@ import (
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
-	"atrium/internal/kernel/approval"
 	"atrium/internal/kernel/store"
 )
 
@@ -30,7 +29,7 @@ func (o oversight) disclosureActions() []*action.Action {
 			Description: "Make your agents ask again before they carry a source to a destination.",
 			Effect:      action.Write, Level: action.System, Who: action.Anyone, PeopleOnly: true,
 			Run: func(ctx context.Context, c *action.Call, in action.ByID) (action.None, error) {
-				revoked, err := o.Approvals.Revoke(ctx, c.Asker.ID, in.ID)
+				revoked, err := o.Access.RevokeConsent(ctx, c.Asker.ID, in.ID)
 				if err == nil && !revoked {
 					err = access.Missing(in.ID)
 				}
@@ -41,18 +40,18 @@ func (o oversight) disclosureActions() []*action.Action {
 }
 
 func (o oversight) listDisclosures(ctx context.Context, c *action.Call, in action.Paging) (action.List[disclosure], error) {
-	consents, err := o.Approvals.Consents(ctx, c.Asker.ID, in.Cursor, in.Fetch())
+	consents, err := o.Access.Consents(ctx, c.Asker.ID, in.Cursor, in.Fetch())
 	if err != nil {
 		return action.List[disclosure]{}, err
 	}
 	name := func(id string) (access.Ref, error) {
-		if host, outside := strings.CutPrefix(id, approval.HostPrefix); outside {
+		if host, outside := strings.CutPrefix(id, access.HostPrefix); outside {
 			return access.Ref{ID: id, Name: host}, nil
 		}
 		title, err := o.Access.Title(ctx, c.Caller, id)
 		return access.Ref{ID: id, Name: title}, err
 	}
-	return action.PageOf(in, consents, func(a approval.Consent) string { return a.ID }, func(a approval.Consent) (disclosure, error) {
+	return action.PageOf(in, consents, func(a access.Consent) string { return a.ID }, func(a access.Consent) (disclosure, error) {
 		source, err := name(a.SourceID)
 		if err != nil {
 			return disclosure{}, err

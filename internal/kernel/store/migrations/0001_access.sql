@@ -84,3 +84,12 @@ CREATE TABLE source_sets (
     resource_id TEXT NOT NULL,
     PRIMARY KEY (set_id, resource_id)
 );
+
+CREATE TABLE consents (
+    id          TEXT PRIMARY KEY,
+    person_id   TEXT NOT NULL,
+    source_id   TEXT NOT NULL,
+    destination TEXT NOT NULL,
+    created_at  BIGINT NOT NULL,
+    UNIQUE (person_id, destination, source_id)
+);

@@ -18,12 +18,3 @@ CREATE TABLE approvals (
 );
 CREATE INDEX approvals_by_execution ON approvals (execution_id);
 CREATE INDEX approvals_by_decider ON approvals (decider_id, status, id);
-
-CREATE TABLE disclosures (
-    id          TEXT PRIMARY KEY,
-    person_id   TEXT NOT NULL,
-    source_id   TEXT NOT NULL,
-    destination TEXT NOT NULL,
-    created_at  BIGINT NOT NULL,
-    UNIQUE (person_id, destination, source_id)
-);

@@ -1,0 +1,76 @@
+package access
+
+import (
+	"slices"
+
+	"atrium/internal/kernel/store"
+)
+
+// Can is the condition that the caller holds role on the resource in a column.
+// Qualify the column with its table's alias.
+func (c Caller) Can(column string, role Role) store.SQL { return c.can(store.Expr(column), role) }
+
+// can with [NoRole] asks whether the caller may see what derives from the resource.
+func (c Caller) can(resource store.SQL, role Role) store.SQL {
+	var all []store.SQL
+	for _, holder := range c.Holders() {
+		all = append(all, c.holds(holder, resource, role))
+	}
+	for _, limits := range c.Limits() {
+		if len(limits.Resources) > 0 {
+			all = append(all, store.Expr(`EXISTS (SELECT 1 FROM lineage confined
+				WHERE confined.resource_id = ? AND confined.ancestor_id IN (?))`, resource, limits.Resources))
+		}
+	}
+	if c.Authority.Audience != "" {
+		all = append(all, c.fitForAudience(resource))
+	}
+	return store.And(all[0], all[1:]...)
+}
+
+func (c Caller) holds(holder string, resource store.SQL, role Role) store.SQL {
+	held := granted(holder, resource, role)
+	if !Viewer.Includes(role) && slices.ContainsFunc(c.Limits(), func(l Limits) bool { return l.ReadOnly }) {
+		held = store.Expr("FALSE")
+	}
+	for _, loan := range c.loansTo(holder, role) {
+		held = store.Expr("? OR ?", held, loan.covers(resource, role))
+	}
+	return held
+}
+
+func granted(holder string, resource store.SQL, role Role) store.SQL {
+	return store.Expr("EXISTS (SELECT 1 FROM rights held WHERE held.resource_id = ? AND held.holder_id = ? AND held.rank >= ?)",
+		resource, holder, role.rank())
+}
+
+// fitForAudience is the condition that everyone present can read a resource, or
+// that the asker has agreed to its being carried to them.
+func (c Caller) fitForAudience(resource store.SQL) store.SQL {
+	place := c.Authority.Audience
+	// Most things are shared with a group that holds everyone present, and then
+	// there is no need to go through the people one by one.
+	sharedWithAll := store.Expr(`EXISTS (SELECT 1 FROM lineage above JOIN grants wide ON wide.resource_id = above.ancestor_id
+		WHERE above.resource_id = ? AND wide.principal_id IN (
+			SELECT mine.group_id FROM memberships mine WHERE mine.member_id = ? AND NOT EXISTS (
+				SELECT 1 FROM rights present WHERE present.resource_id = ? AND present.holder_kind = ? AND NOT EXISTS (
+					SELECT 1 FROM memberships theirs WHERE theirs.group_id = mine.group_id AND theirs.member_id = present.holder_id))))`,
+		resource, c.Asker.ID, place, Person)
+	consented := store.Expr("EXISTS (SELECT 1 FROM consents agreed WHERE agreed.person_id = ? AND agreed.destination = ? AND agreed.source_id = ?)",
+		c.Asker.ID, place, resource)
+	return store.Expr("? OR NOT EXISTS (?) OR ?", sharedWithAll, outsiders(place, resource), consented)
+}
+
+// outsiders selects the people who can read place but not resource.
+func outsiders(place string, resource store.SQL) store.SQL {
+	return store.Expr(`SELECT present.holder_id FROM rights present
+		WHERE present.resource_id = ? AND present.holder_kind = ? AND NOT EXISTS (
+			SELECT 1 FROM rights reader WHERE reader.resource_id = ? AND reader.holder_id = present.holder_id)`,
+		place, Person, resource)
+}
+
+// Among is the condition that the asker is the principal in a column, or one
+// of its members.
+func (c Caller) Among(column string) store.SQL {
+	return store.Expr("? IN (SELECT group_id FROM memberships WHERE member_id = ?)", store.Expr(column), c.Asker.ID)
+}
