@@ -52,6 +52,7 @@ const routeTree = root.addChildren([
     screen("/goals/$id", () => import("./features/goals/GoalScreen")),
     screen("/approvals", () => import("./features/approvals/ApprovalsScreen")),
     screen("/approvals/$id", () => import("./features/approvals/ApprovalScreen")),
+    screen("/requests/$id", () => import("./features/requests/RequestScreen")),
     screen("/agents", () => import("./features/agents/AgentsScreen")),
     screen("/agents/new", () => import("./features/agents/NewAgentScreen")),
     screen("/agents/$id", () => import("./features/agents/AgentScreen")),

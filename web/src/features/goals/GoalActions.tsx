@@ -32,7 +32,7 @@ export function GoalActions({ goal }: { goal: Goal }) {
     <>
       <Button
         icon={Undo2}
-        onClick={() => dialog.show(<UndoDialog runId={goal.runId} onClose={dialog.close} />)}
+        onClick={() => dialog.show(<UndoDialog id={goal.runId} onClose={dialog.close} />)}
       >
         {t.undo}
       </Button>

@@ -10,11 +10,17 @@ import { ErrorNotice } from "@/ui/Notice";
 import { useMessages } from "./messages";
 
 /** Shows what undoing a run would do, then what it did: the two differ if someone edits between. */
-export function UndoDialog({ runId, onClose }: { runId: string; onClose: () => void }) {
+export function UndoDialog(props: {
+  /** A run's id, or with "a2a.undo" a request's. */
+  id: string;
+  action?: "run.undo" | "a2a.undo";
+  onClose: () => void;
+}) {
+  const { id, action = "run.undo", onClose } = props;
   const t = useMessages();
   const common = useCommon();
-  const undo = useAction("run.undo");
-  const preview = useRead("run.undo", { id: runId, preview: true }, { once: true });
+  const undo = useAction(action);
+  const preview = useRead(action, { id, preview: true }, { once: true });
 
   if (undo.data) {
     return (
@@ -36,7 +42,7 @@ export function UndoDialog({ runId, onClose }: { runId: string; onClose: () => v
       variant="danger"
       disabled={!canUndo}
       change={undo}
-      onSubmit={() => undo.mutate({ id: runId })}
+      onSubmit={() => undo.mutate({ id })}
       onClose={onClose}
     >
       {preview.isPending && <Skeleton />}

@@ -13,27 +13,29 @@ const tailLength = 12;
 export function Trace({ runId, ended }: { runId: string; ended: boolean }) {
   const t = useMessages();
   const steps = useAll("run.steps", { id: runId });
-  const [showAll, setShowAll] = useState(!ended);
-
   return (
     <Section title={t.steps}>
-      <Loaded query={steps} empty={<p className="text-muted">{ended ? t.noSteps : t.starting}</p>}>
-        {(all) => {
-          const top = all.filter((step) => !step.parent);
-          const shown = showAll ? top : top.slice(-tailLength);
-          return (
-            <div className="card p-1.5">
-              {shown.length < top.length && (
-                <button type="button" className="m-2 link" onClick={() => setShowAll(true)}>
-                  {t.showEarlier(top.length - shown.length)}
-                </button>
-              )}
-              <Steps steps={shown} all={all} />
-            </div>
-          );
-        }}
-      </Loaded>
+      <Loaded query={steps}>{(all) => <StepList steps={all} ended={ended} />}</Loaded>
     </Section>
+  );
+}
+
+export function StepList({ steps, ended }: { steps: Step[]; ended: boolean }) {
+  const t = useMessages();
+  const [showAll, setShowAll] = useState(!ended);
+  if (steps.length === 0) return <p className="text-muted">{ended ? t.noSteps : t.starting}</p>;
+
+  const top = steps.filter((step) => !step.parent);
+  const shown = showAll ? top : top.slice(-tailLength);
+  return (
+    <div className="card p-1.5">
+      {shown.length < top.length && (
+        <button type="button" className="m-2 link" onClick={() => setShowAll(true)}>
+          {t.showEarlier(top.length - shown.length)}
+        </button>
+      )}
+      <Steps steps={shown} all={steps} />
+    </div>
   );
 }
 

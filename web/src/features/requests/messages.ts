@@ -1,0 +1,54 @@
+import { defineMessages } from "@/i18n/messages";
+
+export const useMessages = defineMessages({
+  en: {
+    requestTo: (agent: string) => `Request to ${agent}`,
+    statuses: {
+      working: "Working",
+      asking: "Has a question",
+      answered: "Answered",
+      failed: "Failed",
+      cancelled: "Cancelled",
+    },
+    roles: { viewer: "to read", commenter: "to read and comment on" },
+    shared: "Shared until it ends",
+    wasShared: "Was shared, and is no longer",
+    hidden: "Hidden, because it draws on something that you cannot read.",
+    cancel: "Cancel request",
+    undo: "Undo changes",
+    work: (agent: string) => `What ${agent} did`,
+    workHint: "Only its owners see this. The person who asked sees its questions and its reply.",
+    received: "Requests received",
+    noneReceived: "Nobody has sent it a request yet.",
+    review: "Request a review",
+    ask: "Ask directly",
+    reviewHint: (agent: string, title: string) =>
+      `shares “${title}” with ${agent}, to read and comment on until it replies. It can draw on its own archive, and its owners can see the request.`,
+    askHint: "uses only what you, it and everyone here may read.",
+  },
+  zh: {
+    requestTo: (agent) => `给 ${agent} 的请求`,
+    statuses: {
+      working: "处理中",
+      asking: "有问题待回答",
+      answered: "已答复",
+      failed: "失败",
+      cancelled: "已取消",
+    },
+    roles: { viewer: "可阅读", commenter: "可阅读和评论" },
+    shared: "请求结束前共享",
+    wasShared: "曾共享，现已收回",
+    hidden: "内容已隐藏，因为它引用了你无权查看的资料。",
+    cancel: "取消请求",
+    undo: "撤销更改",
+    work: (agent) => `${agent} 的处理过程`,
+    workHint: "仅其所有者可见。请求人只能看到它的提问和答复。",
+    received: "收到的请求",
+    noneReceived: "还没有人向它发送请求。",
+    review: "请求审阅",
+    ask: "直接提问",
+    reviewHint: (agent, title) =>
+      `会把“${title}”共享给 ${agent}，答复之前它可以阅读和评论。它可以参考自己的资料库，其所有者能看到这个请求。`,
+    askHint: "只会用到你、它和这里的每个人都能阅读的内容。",
+  },
+});
