@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -20,8 +19,11 @@ import (
 // to wait, it says what for and reports that the turn is over.
 func (l *loop) act(ctx context.Context) (bool, error) {
 	if s := l.steps.open().find(func(s *step) bool { return s.Type == thought }); s != nil {
-		s.fail(fault.New(fault.Unavailable, "the server restarted during this call to the model, so it is made again"))
+		s.fail(fault.New(fault.Unavailable, "this call to the model was interrupted, so it is made again"))
 		return true, l.commit(ctx, l.run.State, s)
+	}
+	if held, card := l.decided(); held != nil {
+		return true, l.release(ctx, held, card)
 	}
 	moved, err := l.movePlans(ctx)
 	if err != nil {
@@ -69,8 +71,11 @@ func (l *loop) call(ctx context.Context, s *step) error {
 		return err
 	}
 	request := action.Request{
-		Origin: action.Origin{Authority: l.run.Authority.V, RunID: l.run.ID, Hosts: l.run.Hosts.V, Notify: l.run.actor()},
-		Input:  s.Input, Key: s.ID, Sources: sources,
+		Origin: action.Origin{
+			Authority: l.run.Authority.V, RunID: l.run.ID, Notify: l.run.actor(),
+			Hosts: l.run.Hosts.V, Attached: l.run.Message.V.Attached, Release: l.run.Message.V.Release,
+		},
+		Input: s.Input, Key: s.ID, Sources: sources,
 	}
 	switch s.Tool {
 	case prompt.Search.Name:
@@ -95,8 +100,10 @@ func (l *loop) observe(ctx context.Context, notice action.Notice) error {
 		return nil
 	}
 	result, err := l.Kernel.Actions.Outcome(ctx, l.run.Authority.V, notice.ExecutionID)
-	if _, refused := errors.AsType[*fault.Error](err); refused && s.done() {
-		return nil // The asker or the agent is gone, and the letter must not stay for ever.
+	if fault.IsAny(err) {
+		// The asker or the agent is gone, and the letter must not stay for ever.
+		result, err = action.Failure(err), nil
+		result.ExecutionID, result.TaskID = s.ExecutionID, s.TaskID
 	}
 	if err != nil {
 		return err
@@ -113,7 +120,7 @@ func (l *loop) observe(ctx context.Context, notice action.Notice) error {
 // absorb copies a result into its step, and words it for the model.
 func (l *loop) absorb(ctx context.Context, s *step, result action.Result) (err error) {
 	s.ExecutionID, s.TaskID = result.ExecutionID, result.TaskID
-	s.ApprovalID = cmp.Or(result.ApprovalID, s.ApprovalID)
+	s.ApprovalID, s.HeldBack = cmp.Or(result.ApprovalID, s.ApprovalID), s.HeldBack.With(result.HeldBack...)
 	if len(result.Sources) > 0 {
 		if s.Sources, err = l.Access.Intern(ctx, result.Sources); err != nil {
 			return err
@@ -166,6 +173,8 @@ func (l *loop) hint(ctx context.Context, s *step) string {
 		return ""
 	case detail.Type == capability.Skill:
 		return "\nThat is a skill, not an action. " + prompt.Skill(detail)
+	case s.Error.Code == fault.Forbidden && s.ApprovalID != "" && l.run.Message.V.Release == nil && s.Sources != "":
+		return prompt.Declined
 	case s.Error.Code == fault.InvalidInput:
 		return "\nIts input schema: " + string(detail.InputSchema)
 	default:

@@ -40,6 +40,10 @@ func (l *loop) giveUp(ctx context.Context, failure *fault.Error) (err error) {
 	}
 	verdict := l.note("Stopped")
 	verdict.fail(failure)
+	state := Failed
+	if failure.Code == fault.Cancelled {
+		state = Cancelled
+	}
 	return l.turn.Write(ctx, func(ctx context.Context) error {
 		if verdict.Sources, err = l.union(ctx, l.steps); err != nil {
 			return err
@@ -48,7 +52,10 @@ func (l *loop) giveUp(ctx context.Context, failure *fault.Error) (err error) {
 			return err
 		}
 		l.run.Error.V, l.run.Sources = failure, verdict.Sources
-		return l.halt(ctx, l.run, Failed)
+		if l.run.HeldBack, err = l.Access.Intern(ctx, l.steps.heldBack()); err != nil {
+			return err
+		}
+		return l.halt(ctx, l.run, state)
 	})
 }
 
@@ -76,18 +83,30 @@ func (rt *Runtime) halt(ctx context.Context, r *run, state State) error {
 		return err
 	}
 	r.State, r.WaitingFor = state, ""
-	return rt.saveRun(ctx, r)
+	if err := rt.saveRun(ctx, r); err != nil {
+		return err
+	}
+	return rt.announceEnd(ctx, r)
 }
 
 // cancel stops a run from outside, unless it has ended already.
 func (rt *Runtime) cancel(ctx context.Context, id string) (*run, error) {
-	// Stopping its turn first also waits out a write that the turn is making.
-	if err := rt.Tasks.Stop(ctx, id); err != nil {
-		return nil, err
-	}
 	r, err := rt.run(ctx, id)
 	if err != nil {
 		return nil, err
+	}
+	if !r.State.final() {
+		// Stopping its turn also waits out a write that the turn is making.
+		if err := rt.Tasks.Stop(ctx, r.actor().ID); err != nil {
+			return nil, err
+		}
+		if r, err = rt.run(ctx, id); err != nil {
+			return nil, err
+		}
+		// A conversation may have other work.
+		if err := rt.Tasks.Wake(ctx, r.actor()); err != nil {
+			return nil, err
+		}
 	}
 	if r.State.final() {
 		return r, rt.cancelChildren(ctx, id)

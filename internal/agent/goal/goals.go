@@ -3,10 +3,8 @@ package goal
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 
 	"atrium/internal/agent/profile"
-	"atrium/internal/agent/prompt"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/budget"
@@ -50,6 +48,10 @@ type Question struct {
 	Options []string `json:"options"`
 }
 
+type redoing struct {
+	Destination string `json:"destination" minLength:"1" maxLength:"200" doc:"The id of the page, table, space or room to write to."`
+}
+
 type goalQuery struct {
 	Agent string `json:"agent,omitempty" maxLength:"200"`
 	action.Paging
@@ -65,6 +67,12 @@ func (rt *Runtime) goalActions() []*action.Action {
 			Description: "Start an agent on a goal in the background. A goal that an agent starts shares that agent's limits and budget.",
 			Effect:      action.Write, Level: action.System, Who: action.Members, Basic: true,
 			Run: rt.create,
+		}),
+		action.Define(action.Spec[redoing, Goal]{
+			ID: "goal.redo", Name: "Redo the goal for a wider audience", Keywords: "declined disclosure clean 重做 披露",
+			Description: "After the asker declines a disclosure, start your goal afresh in a sub-agent that reads only what all the destination's readers may.",
+			Effect:      action.Write, Level: action.System, Who: action.Members, Basic: true,
+			Run: rt.redo,
 		}),
 		action.Define(action.Spec[action.ByID, Goal]{
 			ID: "goal.get", Name: "Check a goal", Keywords: "目标 状态",
@@ -88,11 +96,36 @@ func (rt *Runtime) goalActions() []*action.Action {
 }
 
 func (rt *Runtime) create(ctx context.Context, c *action.Call, in Request) (Goal, error) {
-	agent, err := rt.profiles.Choose(ctx, c.Caller, in.Agent)
+	return rt.start(ctx, c, in, c.Authority, c.Sources())
+}
+
+// redo starts the calling run's goal afresh, from its asker's words alone.
+func (rt *Runtime) redo(ctx context.Context, c *action.Call, in redoing) (Goal, error) {
+	if err := rt.Access.Require(ctx, c.Caller, in.Destination, access.Commenter); err != nil {
+		return Goal{}, err
+	}
+	r, found, err := store.Find[run](ctx, rt.DB, "SELECT * FROM runs WHERE id = ? AND credential_id = ''", c.Origin.RunID)
 	if err != nil {
 		return Goal{}, err
 	}
-	authority := c.Authority.Through(agent.ID)
+	if !found {
+		return Goal{}, fault.New(fault.InvalidInput, "only an agent that is working on a goal can redo it")
+	}
+	asked, err := rt.Access.Expand(ctx, r.AskedFrom)
+	if err != nil {
+		return Goal{}, err
+	}
+	authority := c.Authority
+	authority.Audience = in.Destination
+	return rt.start(ctx, c, Request{Description: r.Description + "\n\n(The destination's id is " + in.Destination + ".)"}, authority, asked)
+}
+
+func (rt *Runtime) start(ctx context.Context, c *action.Call, in Request, authority access.Authority, from access.Sources) (Goal, error) {
+	agent, err := rt.profiles.Choose(ctx, c.Caller.Alone(), in.Agent)
+	if err != nil {
+		return Goal{}, err
+	}
+	authority = authority.Through(agent.ID)
 	if c.Origin.BudgetID == "" {
 		authority.Limits = append(authority.Limits, onlyForTheAsker)
 	}
@@ -104,13 +137,17 @@ func (rt *Runtime) create(ctx context.Context, c *action.Call, in Request) (Goal
 		AskerID: c.Asker.ID, AgentID: agent.ID, Authority: store.AsJSON(authority),
 		Hosts: store.AsJSON(namedHosts(c, in.Description)), State: Pending, Listed: true, CreatedAt: store.Now(),
 	}
-	if r.AskedFrom, err = rt.Access.Intern(ctx, c.Sources()); err != nil {
+	r.Message.V = Message{Attached: c.Origin.Attached, Release: c.Origin.Release, Budget: c.Origin.BudgetID}
+	if r.Message.V.Hops, err = rt.Hops(ctx, c.Origin.RunID); err != nil {
+		return Goal{}, err
+	}
+	if r.AskedFrom, err = rt.Access.Intern(ctx, from); err != nil {
 		return Goal{}, err
 	}
 	if r.BudgetID, err = rt.Budgets.Open(ctx, c.Origin.BudgetID, allowance(c, in.Budget, agent.Budget)); err != nil {
 		return Goal{}, err
 	}
-	if err := rt.addRun(ctx, c.Caller, r); err != nil {
+	if err := rt.addRun(ctx, r, c.Holders()); err != nil {
 		return Goal{}, err
 	}
 	if err := rt.Tasks.Wake(ctx, r.actor()); err != nil {
@@ -145,7 +182,11 @@ func (rt *Runtime) ownRun(ctx context.Context, c *action.Call, id string) (*run,
 	if err != nil {
 		return nil, err
 	}
-	err = rt.Access.Require(ctx, c.Caller, r.GoalID, access.Owner)
+	caller := c.Caller
+	if r.ParentID != "" && r.ParentID == c.Origin.RunID && r.ConversationID == "" {
+		caller = caller.Alone() // The audience cannot open a goal, but what it says is checked by its sources.
+	}
+	err = rt.Access.Require(ctx, caller, r.GoalID, access.Owner)
 	if fault.Is(err, fault.NotFound) {
 		err = access.Missing(id)
 	}
@@ -216,12 +257,5 @@ func (rt *Runtime) show(ctx context.Context, c *action.Call, r *run) (Goal, erro
 	if err != nil || s == nil {
 		return g, err
 	}
-	var asked prompt.AskArguments
-	if err := json.Unmarshal(s.Input, &asked); err != nil {
-		return g, err
-	}
-	return g, reveal(s.Sources, func() { g.Question = &Question{s.ID, asked.Question, asked.Options} })
+	return g, reveal(s.Sources, func() { g.Question = s.question() })
 }
-
-// asks reports whether the step is a question that has no answer yet.
-func (s *step) asks() bool { return s.Tool == prompt.Ask.Name && s.Status == action.Waiting }

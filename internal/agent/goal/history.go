@@ -1,135 +1,223 @@
 package goal
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"atrium/internal/agent/prompt"
 	"atrium/internal/kernel/access"
-	"atrium/internal/kernel/fault"
 	"atrium/internal/model"
+	"atrium/internal/workspace/talk"
 )
 
-// history is the run so far as the model may see it now, and its sources.
-//
-// A thought that rests on something the caller can no longer read is left out
-// with all its calls, and such a result is replaced, so every call that remains
-// has exactly one result.
-func (l *loop) history(ctx context.Context, caller access.Caller) ([]model.Message, access.SetID, error) {
-	visible := map[access.SetID]bool{}
-	for _, s := range l.steps {
-		if _, known := visible[s.Sources]; !known {
-			var err error
-			if visible[s.Sources], err = l.Access.CanSee(ctx, caller, s.Sources); err != nil {
-				return nil, "", err
-			}
-		}
-	}
-	if !visible[l.steps[0].Sources] {
-		return nil, "", fault.New(fault.Forbidden, "this goal rests on something that the asker can no longer read")
-	}
-
-	var (
-		messages []model.Message
-		used     steps
-		v        = view{caller: caller, visible: visible, compacted: l.compactedBefore()}
-	)
-	v.illustrated = l.illustrated(v)
-	for _, s := range l.steps {
-		switch {
-		case !visible[s.Sources]:
-		case s.Message != nil:
-			answers, told, err := l.answers(ctx, s, v)
-			if err != nil {
-				return nil, "", err
-			}
-			messages, used = append(messages, *s.Message, answers), append(append(used, told...), s)
-		case s.Told != "" && s.Parent == "" && (s.Tool == discover || s.Type == evaluation):
-			messages, used = append(messages, model.Message{From: model.User, Text: s.Told}), append(used, s)
-		}
-	}
-	sources, err := l.union(ctx, used)
-	return messages, sources, err
+// recital is some history as the model may see it now.
+type recital struct {
+	messages []model.Message
+	sources  access.SetID
+	// sets are those of all that it might have held, and visible those that it could.
+	sets    []access.SetID
+	visible map[access.SetID]bool
+	// retracted means that the message which the run answers has been deleted.
+	retracted bool
 }
 
-// view is how much of the run one call to the model gets.
-type view struct {
+// historian words steps for one caller, and notes the sources of what it uses.
+//
+// A thought that rests on something the caller cannot read is left out with all
+// its calls, and such a result is replaced, so every call that remains has
+// exactly one result.
+type historian struct {
+	*loop
+	recital
 	caller  access.Caller
-	visible map[access.SetID]bool
+	remarks map[string]talk.Remark
+	names   *access.Names
+	used    []access.SetID
+	// others is set once it has used what someone other than the asker said.
+	others bool
+}
+
+// recount filters history for the present asker and audience.
+func (l *loop) recount(ctx context.Context, caller access.Caller, p past) (_ recital, err error) {
+	h := &historian{loop: l, caller: caller, names: l.Access.Names(ctx)}
+	if err := h.lookUp(ctx, p.episodes); err != nil {
+		return recital{}, err
+	}
+	if p.summary.Text != "" {
+		h.use(p.summary.AskerID, p.summary.Sources)
+		h.tell(prompt.Summary(p.summary.Text))
+	}
+	for _, e := range p.episodes {
+		if err := h.relate(ctx, e); err != nil {
+			return recital{}, err
+		}
+	}
+	sources, err := l.Access.Expand(ctx, slices.Compact(slices.Sorted(slices.Values(h.used)))...)
+	if err = cmp.Or(err, h.names.Err()); err != nil {
+		return recital{}, err
+	}
+	if h.others {
+		sources = sources.With(l.run.PlaceID)
+	}
+	h.sources, err = l.Access.Intern(ctx, sources)
+	return h.recital, err
+}
+
+// lookUp reads the remarks that steps refer to, and what the caller may see of it all.
+func (h *historian) lookUp(ctx context.Context, episodes []episode) (err error) {
+	var remarks []string
+	for _, e := range episodes {
+		for _, s := range e.steps {
+			remarks, h.sets = append(append(remarks, s.Remark), s.Heard...), append(h.sets, s.Sources, s.Spoken)
+			for _, recalled := range s.Recalled {
+				h.sets = append(h.sets, recalled.Sources)
+			}
+		}
+	}
+	remarks = slices.DeleteFunc(remarks, func(id string) bool { return id == "" })
+	if h.remarks, err = h.Runtime.remarks(ctx, h.run.Message.V.Thread, remarks); err != nil {
+		return err
+	}
+	for _, remark := range h.remarks {
+		h.sets = append(h.sets, remark.Sources)
+	}
+	h.visible, err = h.Access.Visible(ctx, h.caller, h.sets)
+	return err
+}
+
+func (h *historian) use(speaker string, sources access.SetID) {
+	h.used, h.others = append(h.used, sources), h.others || speaker != h.run.AskerID
+}
+
+func (h *historian) tell(text string) {
+	h.messages = append(h.messages, model.Message{From: model.User, Text: text})
+}
+
+// stands reports whether the caller may see a step, and its remark is not deleted.
+func (h *historian) stands(s *step) bool {
+	_, kept := h.remarks[s.Remark]
+	return (s.Remark == "" || kept) && h.visible[s.Sources]
+}
+
+func (h *historian) relate(ctx context.Context, e episode) error {
+	if len(e.steps) == 0 || !h.stands(e.steps[0]) {
+		h.retracted = e.run.ID == h.run.ID
+		return nil
+	}
+	h.relateScene(e.steps[0])
+	v := view{episode: e, compacted: e.steps.compactedBefore()}
+	if e.run.ID == h.run.ID {
+		v.illustrated = h.illustrated(v)
+	}
+	for _, s := range e.steps {
+		_, spoken := h.remarks[s.Remark]
+		switch {
+		case s.Message != nil && spoken && s.Spoken != s.Sources && h.visible[s.Spoken]:
+			// Its words were let out, and the thinking behind them was not.
+			h.use(e.run.AskerID, s.Spoken)
+			h.messages = append(h.messages, model.Message{From: s.Message.From, Text: s.Message.Text})
+		case !h.stands(s):
+		case s.Message != nil:
+			h.use(e.run.AskerID, s.Sources)
+			h.messages = append(h.messages, *s.Message)
+			if err := h.answer(ctx, s, v); err != nil {
+				return err
+			}
+		case s.Told != "" && s.Parent == "" && (s.Tool == discover || s.Tool == message || s.Type == evaluation):
+			h.use(e.run.AskerID, s.Sources)
+			h.tell(s.Told + h.quote(s.Remark))
+		}
+	}
+	return nil
+}
+
+// relateScene tells what was recalled for a turn, and said in the thread before it.
+func (h *historian) relateScene(opening *step) {
+	for _, recalled := range opening.Recalled {
+		if h.visible[recalled.Sources] {
+			h.use(h.run.AskerID, recalled.Sources)
+			h.tell(prompt.Recalled(recalled.Text))
+		}
+	}
+	var heard []prompt.Remark
+	for _, id := range opening.Heard {
+		if remark, kept := h.remarks[id]; kept && h.visible[remark.Sources] {
+			h.use(remark.Author, remark.Sources)
+			heard = append(heard, h.word(remark))
+		}
+	}
+	if len(heard) > 0 {
+		h.tell(prompt.Overheard(heard))
+	}
+}
+
+// quote is a remark that was addressed to the agent, or nothing for no id.
+func (h *historian) quote(id string) string {
+	remark, kept := h.remarks[id]
+	if !kept {
+		return ""
+	}
+	return h.word(remark).Addressed(remark.Agent == "" && h.run.Message.V.Release == nil)
+}
+
+func (h *historian) word(remark talk.Remark) prompt.Remark {
+	worded := prompt.Remark{From: h.names.Ref(remark.Author).Name, Text: remark.Text, Attached: remark.Attached, About: remark.About}
+	if agent := h.names.Optional(remark.Agent); agent != nil {
+		worded.Agent = agent.Name
+	}
+	return worded
+}
+
+// view is how much of one run a call to the model gets.
+type view struct {
+	episode
 	// compacted is the step before which large results have been dropped.
 	compacted int
 	// illustrated are the steps whose images are shown.
 	illustrated steps
 }
 
-// answers gives the results of a thought's calls, and the steps that they come from.
-func (l *loop) answers(ctx context.Context, thought *step, v view) (answers model.Message, told steps, err error) {
-	answers.From = model.User
+// answer gives the results of a thought's calls.
+func (h *historian) answer(ctx context.Context, thought *step, v view) error {
+	answers := model.Message{From: model.User}
 	for _, call := range thought.Message.Calls {
-		answer := l.steps.find(func(s *step) bool { return s.CallID == call.ID })
-		result := model.Result{CallID: call.ID, Name: call.Name, Text: prompt.Withheld, IsError: answer.Error != nil}
-		if v.visible[answer.Sources] {
-			result.Text, told = answer.told(v.compacted), append(told, answer)
-			for _, s := range append(l.steps.partsOf(answer.ID), answer) {
-				images, captions, err := l.images(ctx, s, v)
+		s := v.steps.find(func(s *step) bool { return s.CallID == call.ID })
+		result := model.Result{CallID: call.ID, Name: call.Name, Text: prompt.Withheld, IsError: s.Error != nil}
+		if h.stands(s) {
+			h.use(v.run.AskerID, s.Sources)
+			result.Text = s.told(v.compacted) + h.quote(s.Remark)
+			for _, part := range append(v.steps.partsOf(s.ID), s) {
+				images, captions, err := h.images(ctx, part, v)
 				if err != nil {
-					return answers, nil, err
+					return err
 				}
-				if len(images) > 0 {
-					answers.Images, told = append(answers.Images, images...), append(told, s)
-				}
-				result.Text += captions
+				answers.Images, result.Text = append(answers.Images, images...), result.Text+captions
 			}
 		}
 		answers.Results = append(answers.Results, result)
 	}
-	return answers, told, nil
-}
-
-// smallResult is the size up to which a result is not worth compacting.
-const smallResult = 400
-
-func (s *step) told(compactedBefore int) string {
-	switch {
-	case s.Seq >= compactedBefore || len(s.Told) <= smallResult:
-		return s.Told
-	case s.ExecutionID != "" && s.Error == nil:
-		return fmt.Sprintf("This result was dropped to save room. To see it again, call result.read with {\"handle\": %q}.", s.ExecutionID)
-	default:
-		return "This result was dropped to save room. Its status was: " + string(s.Status)
+	if len(answers.Results) > 0 {
+		h.messages = append(h.messages, answers)
 	}
+	return nil
 }
 
-// compactedBefore is the step before which large results have been dropped.
-func (l *loop) compactedBefore() int {
-	for i, s := range slices.Backward(l.steps) {
-		if s.Tool == compact {
-			return lastThought(l.steps[:i])
-		}
+// heldBack is what keeps the sets that are not visible from the audience, of
+// those that the asker alone could have seen.
+func (l *loop) heldBack(ctx context.Context, caller access.Caller, visible map[access.SetID]bool, sets []access.SetID) (access.Sources, error) {
+	sets = slices.DeleteFunc(sets, func(set access.SetID) bool { return visible[set] })
+	if caller.Authority.Audience == "" || len(sets) == 0 {
+		return nil, nil
 	}
-	return 0
-}
-
-func lastThought(all steps) int {
-	for i, s := range slices.Backward(all) {
-		if s.Message != nil {
-			return i
-		}
+	alone, err := l.Access.Visible(ctx, caller.Alone(), sets)
+	if err != nil {
+		return nil, err
 	}
-	return 0
-}
-
-// canCompact reports whether there is a large result that the model has already
-// acted on. The newest results are always kept.
-func (l *loop) canCompact() bool {
-	return slices.ContainsFunc(l.steps[l.compactedBefore():lastThought(l.steps)], func(s *step) bool {
-		return (s.CallID != "" && len(s.Told) > smallResult) || len(s.Images) > 0
-	})
-}
-
-func (l *loop) compact(ctx context.Context) error {
-	s := l.note("Dropped older results from the prompt, to fit the model's context window")
-	s.Tool = compact
-	return l.commit(ctx, Evaluating, s)
+	sources, err := l.Access.Expand(ctx, slices.DeleteFunc(sets, func(set access.SetID) bool { return !alone[set] })...)
+	if err != nil {
+		return nil, err
+	}
+	open, err := l.Access.Readable(ctx, caller, sources)
+	return sources.Restricted().Without(open...), err
 }

@@ -30,10 +30,10 @@ func imagesIn(result action.Result) []file.Image {
 }
 
 // illustrated picks the newest steps whose images fit in one call.
-func (l *loop) illustrated(v view) (picked steps) {
+func (h *historian) illustrated(v view) (picked steps) {
 	room := maxImages
-	for _, s := range slices.Backward(l.steps[v.compacted:]) {
-		if len(s.Images) == 0 || !v.visible[s.Sources] {
+	for _, s := range slices.Backward(v.steps[v.compacted:]) {
+		if len(s.Images) == 0 || !h.visible[s.Sources] {
 			continue
 		}
 		if room -= len(s.Images); room < 0 {
@@ -46,15 +46,16 @@ func (l *loop) illustrated(v view) (picked steps) {
 
 // images loads a step's images, and words what the model is and is not shown. A
 // step keeps only references, so each call gets what the caller may read by then.
-func (l *loop) images(ctx context.Context, s *step, v view) (images []model.Image, captions string, err error) {
-	if len(s.Images) == 0 || !v.visible[s.Sources] {
+func (h *historian) images(ctx context.Context, s *step, v view) (images []model.Image, captions string, err error) {
+	if len(s.Images) == 0 || !h.visible[s.Sources] {
 		return nil, "", nil
 	}
 	if !slices.Contains(v.illustrated, s) {
 		return nil, fmt.Sprintf("\nIts images were dropped to save room: you are shown at most %d at a time. Ask for them again if you need them.", maxImages), nil
 	}
+	h.use(v.run.AskerID, s.Sources)
 	for _, image := range s.Images {
-		data, err := l.files.LoadImage(ctx, v.caller, image)
+		data, err := h.files.LoadImage(ctx, h.caller, image)
 		if _, refused := errors.AsType[*fault.Error](err); refused {
 			captions += fmt.Sprintf("\nPage %d of %s can no longer be shown.", image.Page, image.File)
 			continue

@@ -2,7 +2,6 @@ package goal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 
@@ -21,25 +20,36 @@ type loop struct {
 	steps steps
 }
 
-// takeTurn goes round the loop until the run ends or must wait. A fault ends
-// the run; any other error has the turn tried again, a few times.
-func (rt *Runtime) takeTurn(ctx context.Context, turn *task.Turn) (err error) {
-	l := &loop{Runtime: rt, turn: turn}
-	if l.run, err = rt.run(ctx, turn.ID); err != nil {
+func (rt *Runtime) load(ctx context.Context, turn *task.Turn, r *run) (*loop, error) {
+	all, err := rt.steps(ctx, r.ID)
+	return &loop{Runtime: rt, turn: turn, run: r, steps: all}, err
+}
+
+// takeTurn is the handler of a run that is in no conversation.
+func (rt *Runtime) takeTurn(ctx context.Context, turn *task.Turn) error {
+	r, err := rt.run(ctx, turn.ID)
+	if err != nil {
 		return err
 	}
-	if l.steps, err = rt.steps(ctx, turn.ID); err != nil {
+	l, err := rt.load(ctx, turn, r)
+	if err != nil {
 		return err
 	}
-	err = l.goRound(ctx)
+	return l.work(ctx)
+}
+
+// work goes round the loop until the run ends, must wait or is interrupted. A
+// fault ends the run; any other error has the turn tried again, a few times.
+func (l *loop) work(ctx context.Context) error {
+	err := l.goRound(ctx)
 	if err == nil || ctx.Err() != nil || l.run.State.final() {
-		rt.stumbles.forget(turn.ID)
+		l.stumbles.forget(l.run.ID)
 		return err
 	}
-	if _, isFault := errors.AsType[*fault.Error](err); !isFault && rt.stumbles.add(turn.ID) < maxStumbles {
+	if !fault.IsAny(err) && l.stumbles.add(l.run.ID) < maxStumbles {
 		return err
 	}
-	rt.stumbles.forget(turn.ID)
+	l.stumbles.forget(l.run.ID)
 	return l.giveUp(ctx, fault.From(err))
 }
 
@@ -49,7 +59,9 @@ func (l *loop) goRound(ctx context.Context) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	err = task.Receive(ctx, l.turn, l.observe)
+	if l.run.ConversationID == "" {
+		err = task.Receive(ctx, l.turn, l.observe)
+	}
 	for going := true; going && err == nil && !l.run.State.final() && l.run.WaitingFor != forCredit; {
 		going, err = l.advance(ctx)
 	}
@@ -66,6 +78,12 @@ func (l *loop) advance(ctx context.Context) (bool, error) {
 	}
 	if err := l.evaluate(); err != nil {
 		return false, err
+	}
+	// Between two thoughts is where a conversation reads its mail.
+	if l.run.ConversationID != "" && l.run.State != Pending {
+		if mail, err := l.turn.HasMail(ctx); mail || err != nil {
+			return false, err
+		}
 	}
 	return true, l.think(ctx)
 }
@@ -97,9 +115,17 @@ func (l *loop) commit(ctx context.Context, state State, changed ...*step) error 
 
 func (l *loop) pause(ctx context.Context, state State, waitingFor string, changed ...*step) error {
 	moved := l.run.State != state || l.run.WaitingFor != waitingFor
+	if !moved && len(changed) == 0 {
+		return nil
+	}
 	next := *l.run
 	next.State, next.WaitingFor = state, waitingFor
-	return l.turn.Write(ctx, func(ctx context.Context) error {
+	return l.turn.Write(ctx, func(ctx context.Context) (err error) {
+		if state.final() {
+			if next.HeldBack, err = l.Access.Intern(ctx, l.steps.heldBack()); err != nil {
+				return err
+			}
+		}
 		// Memory follows the commit, since a transaction may be run again.
 		store.AfterCommit(ctx, func() { l.run = &next })
 		if err := l.saveSteps(ctx, l.run, changed); err != nil || !moved {

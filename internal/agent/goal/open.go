@@ -30,14 +30,25 @@ type discovery struct {
 // open writes the run's first message: the goal, with the best few capabilities
 // for it, so that common work needs no search.
 func (l *loop) open(ctx context.Context) error {
-	caller, err := l.Access.Resolve(ctx, l.run.Authority.V)
+	caller, err := l.caller(ctx)
 	if err != nil {
 		return err
 	}
-	opening := prompt.Opening{Goal: l.run.Description, Asker: caller.Asker.Name, Today: time.Now()}
-	opening.Skill, opening.Capabilities = l.shortlist(ctx, caller)
-	if opening.Home, opening.Places, err = l.places(ctx, caller); err != nil {
+	m := l.run.Message.V
+	opening := prompt.Opening{Asker: caller.Asker.Name, Today: time.Now(), OwnRight: m.Release != nil, Goal: l.run.Description}
+	if l.run.ConversationID != "" {
+		// The remark follows, as it stands when it is read.
+		opening.Goal, opening.Thread = m.Note, caller.Authority.Audience
+	}
+	suited, err := l.suited(ctx, m)
+	if err != nil {
 		return err
+	}
+	opening.Skill, opening.Capabilities = l.shortlist(ctx, caller, suited)
+	if !opening.OwnRight {
+		if opening.Home, opening.Places, err = l.places(ctx, caller); err != nil {
+			return err
+		}
 	}
 
 	found := discovery{Capabilities: opening.Capabilities}
@@ -50,20 +61,51 @@ func (l *loop) open(ctx context.Context) error {
 		Type: observation, Tool: discover, CapabilityID: found.Skill, Summary: summary,
 		Input: encode(capability.Query{Query: l.run.Description}), Output: encode(found),
 	})
-	s.Told, s.Sources = opening.String(), l.run.AskedFrom
+	s.Told, s.Remark, s.Sources = opening.String(), m.Remark, l.run.AskedFrom
 	s.end(action.Completed)
-	return l.commit(ctx, Planning, s)
+	if err := l.setScene(ctx, caller, s); err != nil {
+		return err
+	}
+	return l.turn.Write(ctx, func(ctx context.Context) error {
+		if err := l.saveGains(ctx, l.run); err != nil {
+			return err
+		}
+		return l.saveSteps(ctx, l.run, steps{s})
+	})
+}
+
+// suitedTo are the actions that fit what the asker has open, by its kind.
+var suitedTo = map[string][]string{
+	tree.Page:  {"page.get", "page.edit"},
+	tree.Table: {"table.get", "table.query"},
+	tree.File:  {"file.read"},
+}
+
+// suited are the actions that fit what a message comes with, whatever it says.
+func (l *loop) suited(ctx context.Context, m Message) (actions []string, err error) {
+	remark, _, err := l.remarkOf(ctx, m)
+	if len(remark.Attached) > 0 {
+		actions = suitedTo[tree.File]
+	}
+	if err != nil || remark.About == "" {
+		return actions, err
+	}
+	about, err := l.Access.Resource(ctx, remark.About)
+	return slices.Concat(actions, suitedTo[about.Kind]), err
 }
 
 // shortlist picks the skill that fits best, the actions that it uses, and then
 // the best other matches.
-func (l *loop) shortlist(ctx context.Context, caller access.Caller) (skill *capability.Detail, list []capability.Summary) {
+func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []string) (skill *capability.Detail, list []capability.Summary) {
 	offer := func(id string) {
 		detail, err := l.catalog.Get(ctx, caller, id)
 		listed := slices.ContainsFunc(list, func(s capability.Summary) bool { return s.ID == id })
 		if err == nil && !listed && !detail.Basic && detail.Unavailable == "" {
 			list = append(list, detail.Summary)
 		}
+	}
+	for _, id := range suited {
+		offer(id)
 	}
 	matches := l.catalog.Search(ctx, caller, capability.Query{Query: l.run.Description, Limit: 4 * openingSize})
 	if i := slices.IndexFunc(matches, func(m capability.Match) bool { return m.Type == capability.Skill && m.Score >= skillFit }); i >= 0 {

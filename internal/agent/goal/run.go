@@ -3,6 +3,9 @@
 //
 // The run's steps are its only state. They are the trace that people read, and
 // the model's history is rebuilt from them, so a run resumes from its rows alone.
+//
+// In a conversation each message is a run too, with its sender's authority. The
+// conversation is then the actor, and the earlier runs are the start of the history.
 package goal
 
 import (
@@ -22,6 +25,8 @@ import (
 	"atrium/internal/model"
 	"atrium/internal/org/account"
 	"atrium/internal/workspace/file"
+	"atrium/internal/workspace/inbox"
+	"atrium/internal/workspace/talk"
 )
 
 const (
@@ -37,19 +42,27 @@ type Runtime struct {
 	catalog  *capability.Catalog
 	models   *model.Service
 	files    *file.Files
-	stumbles stumbles
+	inbox    *inbox.Inbox
+
+	venues    map[string]talk.Venue
+	recallers []Recaller
+	stumbles  stumbles
 }
 
 // New returns the runtime, and has the kernel's tasks run its turns.
 func New(k *kernel.Kernel, accounts *account.Service, profiles *profile.Profiles, catalog *capability.Catalog, models *model.Service, files *file.Files) *Runtime {
-	rt := &Runtime{k, accounts, profiles, catalog, models, files, stumbles{counts: map[string]int{}}}
+	rt := &Runtime{
+		Kernel: k, accounts: accounts, profiles: profiles, catalog: catalog, models: models, files: files, inbox: inbox.New(k),
+		venues: map[string]talk.Venue{}, stumbles: stumbles{counts: map[string]int{}},
+	}
 	k.Tasks.Handle(actorKind, rt.takeTurn)
+	k.Tasks.Handle(conversationKind, rt.converse)
 	return rt
 }
 
 // Actions are the actions on goals and runs.
 func (rt *Runtime) Actions() []*action.Action {
-	return slices.Concat(rt.goalActions(), rt.steeringActions(), rt.traceActions())
+	return slices.Concat(rt.goalActions(), rt.steeringActions(), rt.traceActions(), rt.turnActions())
 }
 
 // State is where a run is in its loop.
@@ -100,6 +113,12 @@ type run struct {
 	AskerID     string
 	AgentID     string
 	Authority   store.JSON[access.Authority]
+	// Message is what set it going, less its authority and hosts.
+	Message store.JSON[Message]
+	// ConversationID and PlaceID are set when it is a turn in a conversation.
+	ConversationID, PlaceID string
+	Private                 bool
+	HeldBack                access.SetID // What it would have read, but for the audience.
 	// CredentialID is set when the run is an outside agent's calls with a token.
 	CredentialID string
 	BudgetID     string
@@ -116,9 +135,21 @@ type run struct {
 	CompletedAt  store.Time
 }
 
-func (r *run) actor() task.Actor { return task.Actor{Kind: actorKind, ID: r.ID} }
+func (r *run) actor() task.Actor {
+	if r.ConversationID != "" {
+		return conversationActor(r.ConversationID)
+	}
+	return task.Actor{Kind: actorKind, ID: r.ID}
+}
 
-func (r *run) changed(what string) event.Event { return event.For(r.AskerID, what, r.GoalID) }
+// changed is an event for the asker, and for those who watch the turn in a thread.
+func (r *run) changed(what string) event.Event {
+	e := event.For(r.AskerID, what, r.GoalID)
+	if !r.Private && r.Message.V.Release == nil {
+		e.ResourceID = r.PlaceID
+	}
+	return e
+}
 
 // run reads a run by its own id or its goal's.
 func (rt *Runtime) run(ctx context.Context, id string) (*run, error) {
@@ -131,7 +162,7 @@ func (rt *Runtime) run(ctx context.Context, id string) (*run, error) {
 
 // addRun stores a run and its goal. The goal is a resource that only those who
 // asked can read, so that it can be a source like any other.
-func (rt *Runtime) addRun(ctx context.Context, asker access.Caller, r *run) error {
+func (rt *Runtime) addRun(ctx context.Context, r *run, owners []string) error {
 	const longestTitle = 80
 	title := []rune(r.Description)
 	if r.AskedFrom != "" {
@@ -139,13 +170,14 @@ func (rt *Runtime) addRun(ctx context.Context, asker access.Caller, r *run) erro
 		title = []rune("A goal that an agent set")
 	}
 	goal := access.Resource{ID: r.GoalID, Kind: resourceKind, Title: string(title[:min(len(title), longestTitle)]), CreatedBy: r.AskerID}
-	if err := rt.Access.AddRoot(ctx, goal, asker.Holders()...); err != nil {
+	if err := rt.Access.AddRoot(ctx, goal, owners...); err != nil {
 		return err
 	}
 	err := rt.DB.Insert(ctx, "runs", store.Row{
 		"id": r.ID, "goal_id": r.GoalID, "parent_id": r.ParentID, "description": r.Description,
 		"asker_id": r.AskerID, "agent_id": r.AgentID, "authority": r.Authority, "credential_id": r.CredentialID,
 		"budget_id": r.BudgetID, "hosts": r.Hosts, "asked_from": r.AskedFrom, "sources": r.AskedFrom,
+		"message": r.Message, "conversation_id": r.ConversationID, "place_id": r.PlaceID, "private": r.Private,
 		"state": r.State, "listed": r.Listed, "created_at": store.Now(), "updated_at": store.Now(),
 	})
 	if err != nil {
@@ -158,8 +190,8 @@ func (rt *Runtime) saveRun(ctx context.Context, r *run) error {
 	if r.State.final() {
 		r.CompletedAt = store.Now()
 	}
-	err := rt.DB.Exec(ctx, "UPDATE runs SET state = ?, waiting_for = ?, report = ?, error = ?, sources = ?, updated_at = ?, completed_at = ? WHERE id = ?",
-		r.State, r.WaitingFor, store.Text(r.Report), r.Error, r.Sources, store.Now(), r.CompletedAt, r.ID)
+	err := rt.DB.Exec(ctx, `UPDATE runs SET state = ?, waiting_for = ?, report = ?, error = ?, sources = ?, held_back = ?, updated_at = ?, completed_at = ?
+		WHERE id = ?`, r.State, r.WaitingFor, store.Text(r.Report), r.Error, r.Sources, r.HeldBack, store.Now(), r.CompletedAt, r.ID)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package goal
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"atrium/internal/agent/plan"
 	"atrium/internal/agent/prompt"
@@ -61,6 +62,9 @@ func (l *loop) interpret(s *step, tool string, arguments json.RawMessage) error 
 	case prompt.Ask.Name:
 		in, err := prompt.Ask.Read(arguments)
 		s.Type, s.Tool, s.Summary, s.Status = approval, tool, in.Question, action.Waiting
+		if err == nil && l.run.Message.V.Vetted {
+			l.hold(s, strings.Join(append([]string{in.Question}, in.Options...), "\n- "))
+		}
 		return err
 	case prompt.Plan.Name:
 		in, err := prompt.Plan.Read(arguments)

@@ -82,7 +82,7 @@ func (rt *Runtime) startSession(ctx context.Context, caller access.Caller, crede
 			AskerID: caller.Asker.ID, AgentID: caller.AgentID(), Authority: store.AsJSON(caller.Authority),
 			CredentialID: credential, State: Completed, UpdatedAt: store.Now(),
 		}
-		return rt.addRun(ctx, caller, r)
+		return rt.addRun(ctx, r, caller.Holders())
 	})
 	return r, err
 }

@@ -108,17 +108,15 @@ func (rt *Runtime) answer(ctx context.Context, c *action.Call, in answer) (actio
 	if s == nil {
 		return action.None{}, fault.New(fault.Conflict, "this goal is not waiting for that answer")
 	}
-	asked, err := rt.Access.Expand(ctx, s.Sources)
+	from, err := rt.Access.Intern(ctx, c.Sources())
 	if err != nil {
 		return action.None{}, err
 	}
-	if s.Sources, err = rt.Access.Intern(ctx, asked.With(c.Sources()...)); err != nil {
+	if err := rt.settle(ctx, s, in.Answer, from); err != nil {
 		return action.None{}, err
 	}
-	s.Told, s.Output = "The asker answered: "+in.Answer, encode(map[string]string{"answer": in.Answer})
-	s.end(action.Completed)
-	hosts := slices.Concat(r.Hosts.V, namedHosts(c, in.Answer))
-	if err := rt.DB.Exec(ctx, "UPDATE runs SET hosts = ? WHERE id = ?", store.AsJSON(hosts), r.ID); err != nil {
+	r.gain(namedHosts(c, in.Answer), nil, nil)
+	if err := rt.saveGains(ctx, r); err != nil {
 		return action.None{}, err
 	}
 	return action.None{}, rt.saveSteps(ctx, r, steps{s})

@@ -29,8 +29,11 @@ const (
 
 // What the runtime itself does, named like the model's tools.
 const (
-	discover = "discover"
-	compact  = "compact"
+	discover    = "discover"
+	compact     = "compact"
+	message     = "message"
+	summarising = "summary"
+	review      = "review"
 )
 
 // skipped is the one status of a step that an execution does not have.
@@ -42,7 +45,7 @@ type Step struct {
 	RunID        string        `json:"runId"`
 	Type         string        `json:"type" enum:"thought,plan,tool_call,observation,evaluation,approval"`
 	Status       action.Status `json:"status" enum:"pending,running,waiting,completed,failed,skipped,cancelled,unknown"`
-	Tool         string        `json:"tool,omitempty" enum:"discover,search,describe,call,plan,ask,condition,compact"`
+	Tool         string        `json:"tool,omitempty" enum:"discover,search,describe,call,plan,ask,condition,compact,message,summary,review"`
 	CapabilityID string        `json:"capabilityId,omitempty"`
 	Summary      string        `json:"summary" doc:"For a thought, what the model said."`
 
@@ -106,6 +109,19 @@ type step struct {
 	Told string `json:"told,omitempty"`
 	// Images are those that its output refers to.
 	Images []file.Image `json:"images,omitempty"`
+	// HeldBack is what it would have read, but for the audience.
+	HeldBack access.Sources `json:"heldBack,omitempty"`
+
+	// Remark is what it stands for in the thread. Remarks are kept by id, so that
+	// history follows their edits and deletion.
+	Remark string `json:"remark,omitempty"`
+	// Spoken are the sources that a reply was given in the thread.
+	Spoken access.SetID `json:"spoken,omitempty"`
+	// Heard and Recalled are what a run's first step brings along.
+	Heard    []string       `json:"heard,omitempty"`
+	Recalled []Recollection `json:"recalled,omitempty"`
+	// Held is set while its words wait for the agent's owners.
+	Held bool `json:"held,omitempty"`
 }
 
 func (s *step) done() bool { return s.Status.Final() }
@@ -161,8 +177,23 @@ func (all steps) partsOf(plan string) steps {
 	return all.where(func(s *step) bool { return s.Parent == plan })
 }
 
-func (rt *Runtime) steps(ctx context.Context, run string) (steps, error) {
-	rows, err := store.All[store.JSON[*step]](ctx, rt.DB, "SELECT body FROM steps WHERE run_id = ? ORDER BY seq", run)
+func (all steps) sets() []access.SetID {
+	sets := make([]access.SetID, len(all))
+	for i, s := range all {
+		sets[i] = s.Sources
+	}
+	return slices.Compact(sets)
+}
+
+func (all steps) heldBack() (held access.Sources) {
+	for _, s := range all {
+		held = held.With(s.HeldBack...)
+	}
+	return held
+}
+
+func (rt *Runtime) steps(ctx context.Context, runs ...string) (steps, error) {
+	rows, err := store.All[store.JSON[*step]](ctx, rt.DB, "SELECT body FROM steps WHERE run_id IN (?) ORDER BY run_id, seq", runs)
 	all := make(steps, len(rows))
 	for i, row := range rows {
 		all[i] = row.V
@@ -191,11 +222,7 @@ func (rt *Runtime) saveSteps(ctx context.Context, r *run, changed steps) error {
 
 // union is the sources of all the steps together.
 func (rt *Runtime) union(ctx context.Context, of steps) (access.SetID, error) {
-	sets := make([]access.SetID, len(of))
-	for i, s := range of {
-		sets[i] = s.Sources
-	}
-	sources, err := rt.Access.Expand(ctx, slices.Compact(sets)...)
+	sources, err := rt.Access.Expand(ctx, of.sets()...)
 	if err != nil {
 		return "", err
 	}

@@ -25,25 +25,34 @@ import (
 // streamInterval is the least time between two saves of a thought's text.
 const streamInterval = 200 * time.Millisecond
 
+// assumedWindow is the context window, in tokens, of a model that names none.
+const assumedWindow = 128_000
+
 // think asks the model what to do next, and stores its answer as steps.
 func (l *loop) think(ctx context.Context) error {
-	job, sources, err := l.prepare(ctx)
+	o, err := l.prepare(ctx)
 	if err != nil {
 		return err
 	}
-	if window, err := l.models.Window(ctx, job.Role, job.Policy); err != nil {
-		return err
-	} else if window > 0 && model.EstimateTokens(job.Request) > window*3/4 && l.canCompact() {
-		return l.compact(ctx)
-	}
-
-	state := Replanning
-	if len(l.steps) == 1 {
-		state = Planning
+	if (model.EstimateTokens(o.job.Request) > o.window*3/4 || len(o.past.episodes) == maxTurns) && l.canMakeRoom(o) {
+		return l.makeRoom(ctx, o)
 	}
 	s := l.add(Step{Type: thought, Status: action.Running})
-	s.Sources = sources
-	err = l.turn.Write(ctx, func(ctx context.Context) error {
+	s.Sources, s.HeldBack = o.sources, o.heldBack
+	err = l.consult(ctx, s, o.job, func(reply model.Response) error { return l.decide(ctx, s, reply) })
+	if errors.Is(err, model.ErrContextFull) && l.canMakeRoom(o) {
+		return l.makeRoom(ctx, o)
+	}
+	return err
+}
+
+// consult makes one call to the model, which is step s, and hands its reply to use.
+func (l *loop) consult(ctx context.Context, s *step, job model.Job, use func(model.Response) error) error {
+	state := Replanning
+	if s.Seq == 1 {
+		state = Planning
+	}
+	err := l.turn.Write(ctx, func(ctx context.Context) error {
 		if err := l.Budgets.Reserve(ctx, l.run.BudgetID, budget.Amount{Iterations: 1}); err != nil {
 			return err
 		}
@@ -60,7 +69,7 @@ func (l *loop) think(ctx context.Context) error {
 	case err != nil:
 		err = l.recover(ctx, s, err)
 	default:
-		err = l.decide(ctx, s, reply)
+		err = use(reply)
 	}
 	if err != nil && s.TokenUsage != nil {
 		return cmp.Or(l.keepCost(context.WithoutCancel(ctx), s), err)
@@ -83,25 +92,63 @@ func (l *loop) keepCost(ctx context.Context, paid *step) error {
 	})
 }
 
-// prepare builds the request from the agent and the asker's rights as they are now.
-func (l *loop) prepare(ctx context.Context) (model.Job, access.SetID, error) {
-	caller, err := l.Access.Resolve(ctx, l.run.Authority.V)
-	if err != nil {
-		return model.Job{}, "", err
+// outlook is what a thought starts from.
+type outlook struct {
+	caller   access.Caller
+	past     past
+	job      model.Job
+	window   int64
+	sources  access.SetID
+	heldBack access.Sources
+}
+
+// prepare builds the request from the agent, the audience and the asker's rights
+// as they are now.
+func (l *loop) prepare(ctx context.Context) (o outlook, err error) {
+	if o.caller, err = l.caller(ctx); err != nil {
+		return o, err
 	}
 	agent, err := l.profiles.Get(ctx, l.run.AgentID)
 	if err != nil {
-		return model.Job{}, "", err
+		return o, err
 	}
-	messages, sources, err := l.history(ctx, caller)
+	if o.past, err = l.past(ctx, o.caller); err != nil {
+		return o, err
+	}
+	told, err := l.recount(ctx, o.caller, past{o.past.summary, append(slices.Clip(o.past.episodes), episode{l.run, l.steps})})
+	if err != nil {
+		return o, err
+	}
+	if !told.visible[l.steps[0].Sources] {
+		return o, fault.New(fault.Forbidden, "this goal rests on something that the asker, or someone else here, cannot read")
+	}
+	if told.retracted {
+		return o, fault.New(fault.Cancelled, "the message was deleted")
+	}
+	if o.heldBack, err = l.heldBack(ctx, o.caller, told.visible, told.sets); err != nil {
+		return o, err
+	}
 	role := model.Reasoning
-	if slices.ContainsFunc(messages, func(m model.Message) bool { return len(m.Images) > 0 }) {
+	if slices.ContainsFunc(told.messages, func(m model.Message) bool { return len(m.Images) > 0 }) {
 		role = model.Vision
 	}
-	return model.Job{
-		Request: model.Request{System: prompt.System(agent.Name, agent.Instructions), Messages: messages, Tools: prompt.Tools},
+	o.sources, o.job = told.sources, model.Job{
+		Request: model.Request{System: prompt.System(agent.Name, agent.Instructions), Messages: told.messages, Tools: prompt.Tools},
 		Role:    role, Policy: agent.ModelPolicy, Budget: l.run.BudgetID,
-	}, sources, err
+	}
+	o.window, err = l.models.Window(ctx, role, agent.ModelPolicy)
+	o.window = cmp.Or(o.window, assumedWindow)
+	return o, err
+}
+
+// caller looks up the run's authority. A turn ends when its asker leaves its place.
+func (l *loop) caller(ctx context.Context) (access.Caller, error) {
+	caller, err := l.Access.Resolve(ctx, l.run.Authority.V)
+	if err != nil || l.run.PlaceID == "" {
+		return caller, err
+	}
+	asker := access.Caller{Asker: caller.Asker, Authority: access.Authority{Loans: caller.Authority.Loans}}
+	return caller, l.Access.Require(ctx, asker, l.run.PlaceID, access.Viewer)
 }
 
 // generate calls the model, shows its text as it comes, and notes what it cost.
@@ -160,13 +207,10 @@ func (l *loop) recover(ctx context.Context, s *step, cause error) error {
 	if err := l.commit(ctx, Evaluating, s); err != nil {
 		return err
 	}
-	switch {
-	case errors.Is(cause, model.ErrContextFull) && l.canCompact():
-		return l.compact(ctx)
-	case errors.Is(cause, model.ErrNoModel):
+	if errors.Is(cause, model.ErrNoModel) {
 		l.run.Report = l.withoutModel(s.Error)
 	}
-	return s.Error
+	return fmt.Errorf("%w: %w", s.Error, cause)
 }
 
 // withoutModel says how to add a model, and what can be run by hand meanwhile.
@@ -187,7 +231,6 @@ func (l *loop) withoutModel(problem *fault.Error) string {
 func (l *loop) decide(ctx context.Context, s *step, reply model.Response) error {
 	first := s.Seq
 	s.end(action.Completed)
-	state := Executing
 	switch {
 	case reply.CutOff:
 		l.correct("The reply was cut off at the output limit", prompt.CutOff)
@@ -198,14 +241,17 @@ func (l *loop) decide(ctx context.Context, s *step, reply model.Response) error 
 		}
 	case strings.TrimSpace(reply.Message.Text) == "":
 		l.correct("The reply was empty", prompt.Empty)
+	case l.run.Message.V.Vetted:
+		s.Message = &reply.Message
+		l.hold(l.add(Step{Type: evaluation, Tool: review, Summary: "Its owners review the reply"}), reply.Message.Text)
 	default:
-		state, l.run.Report, l.run.Sources = Completed, reply.Message.Text, s.Sources
-		l.note(l.tally())
+		s.Message = &reply.Message
+		return l.report(ctx, s)
 	}
 	for _, added := range l.steps[first:] {
 		added.Sources = cmp.Or(added.Sources, s.Sources)
 	}
-	return l.commit(ctx, state, l.steps[first:]...)
+	return l.commitAsking(ctx, l.steps[first:]...)
 }
 
 // correct tells the model what was wrong with its reply. It counts as a

@@ -61,7 +61,7 @@ func (rt *Runtime) traceActions() []*action.Action {
 			Effect:      action.Read, Level: action.System, Who: action.Anyone,
 			Needs: action.Holding(access.Viewer),
 			Run: func(ctx context.Context, c *action.Call, in action.ByID) (agentUsage, error) {
-				spent, err := rt.spending(ctx, store.Expr("r.asker_id = ? AND r.agent_id = ? AND r.listed", c.Asker.ID, in.ID))
+				spent, err := rt.spending(ctx, store.Expr("r.asker_id = ? AND r.agent_id = ? AND (r.listed OR r.conversation_id <> '')", c.Asker.ID, in.ID))
 				return agentUsage{spent.Runs, spent.Tokens, spent.cost()}, err
 			},
 		}),
@@ -93,6 +93,35 @@ func (rt *Runtime) getRun(ctx context.Context, c *action.Call, in action.ByID) (
 	if err != nil {
 		return Run{}, err
 	}
+	return rt.showRun(ctx, r, all)
+}
+
+// Trace is a whole run, with placeholders for what the viewer may not see. The
+// caller decides whether the viewer may know of the run at all.
+func (rt *Runtime) Trace(ctx context.Context, viewer access.Caller, id string) (Run, []Step, error) {
+	r, err := rt.run(ctx, id)
+	if err != nil {
+		return Run{}, nil, err
+	}
+	all, err := rt.steps(ctx, r.ID)
+	if err != nil {
+		return Run{}, nil, err
+	}
+	visible, err := rt.Access.Visible(ctx, viewer, all.sets())
+	if err != nil {
+		return Run{}, nil, err
+	}
+	trace := make([]Step, len(all))
+	for i, s := range all {
+		if trace[i] = s.Step; !visible[s.Sources] {
+			trace[i] = s.placeholder()
+		}
+	}
+	shown, err := rt.showRun(ctx, r, all)
+	return shown, trace, err
+}
+
+func (rt *Runtime) showRun(ctx context.Context, r *run, all steps) (Run, error) {
 	shown := Run{ID: r.ID, GoalID: r.GoalID, Status: r.State, StartedAt: r.CreatedAt, CompletedAt: r.CompletedAt}
 	var usage model.Usage
 	for _, s := range all.where(func(s *step) bool { return s.Type == thought }) {
@@ -126,11 +155,12 @@ func (rt *Runtime) trace(ctx context.Context, c *action.Call, in stepQuery) (act
 	if err != nil {
 		return action.List[Step]{}, err
 	}
-	load := rt.steps
+	var all steps
 	if r.CredentialID != "" {
-		load = rt.sessionSteps
+		all, err = rt.sessionSteps(ctx, r.ID)
+	} else {
+		all, err = rt.steps(ctx, r.ID)
 	}
-	all, err := load(ctx, r.ID)
 	if err != nil {
 		return action.List[Step]{}, err
 	}

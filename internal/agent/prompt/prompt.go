@@ -40,7 +40,13 @@ type Opening struct {
 	// Skill is the one that fits best, if any does.
 	Skill        *capability.Detail
 	Capabilities []capability.Summary
+	// Thread is the place whose readers see the reply, if there is one.
+	Thread string
+	// OwnRight is set when the agent works on a request with its own access.
+	OwnRight bool
 }
+
+const contextHeading = "Context:\n"
 
 // String is the first message of a run.
 func (o Opening) String() string {
@@ -51,7 +57,15 @@ func (o Opening) String() string {
 	if o.Skill != nil {
 		b.WriteString(Skill(*o.Skill) + "\n\n")
 	}
-	fmt.Fprintf(&b, "Context:\n- Today is %s. The asker is %q.\n", o.Today.Format(time.DateOnly), o.Asker)
+	fmt.Fprintf(&b, "%s- Today is %s.", contextHeading, o.Today.Format(time.DateOnly))
+	if o.OwnRight {
+		b.WriteString(" You work on a request with your own access. Give your advice, but never quote or name what only you may read.\n")
+	} else {
+		fmt.Fprintf(&b, " The asker is %q.\n", o.Asker)
+	}
+	if o.Thread != "" {
+		fmt.Fprintf(&b, "- Your reply is posted in %s, and you can read only what all its readers can. Act for this asker alone: earlier goals are history.\n", o.Thread)
+	}
 	if o.Home != "" {
 		fmt.Fprintf(&b, "- The asker's personal space has the id %s. Save pages there unless the goal names a place.\n", o.Home)
 	}
@@ -98,5 +112,6 @@ func Describing(c capability.Detail) string {
 const (
 	CutOff   = "Your reply was cut off at the output limit, so nothing in it was run. Do something smaller: one call at a time, with shorter input."
 	Empty    = "Your reply was empty. Call a tool, or write your report."
-	Withheld = "This result has been withheld, because the asker can no longer read its source."
+	Declined = "\nIf that was because of what you have read, goal.redo does the work again without it."
+	Withheld = "This result has been withheld, because someone here cannot read its source."
 )

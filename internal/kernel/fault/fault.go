@@ -84,3 +84,9 @@ func From(err error) *Error {
 	slog.Error("internal error", "error", err)
 	return New(Internal, "something went wrong on the server; its log has the cause")
 }
+
+// IsAny reports whether err is a fault: a refusal, and not a breakdown.
+func IsAny(err error) bool {
+	_, is := errors.AsType[*Error](err)
+	return is
+}

@@ -7,6 +7,7 @@ import (
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/store"
 )
 
@@ -54,7 +55,11 @@ type Speech struct {
 	Text              string
 	// Options are the answers that a question offers.
 	Options []string
+	// Code says what kind of failure it is.
+	Code    fault.Code
 	Sources access.SetID
+	// Interim is set on a reply if the conversation has more mail, and so will go on.
+	Interim bool
 }
 
 // Said is what became of a [Speech].

@@ -1,0 +1,207 @@
+package goal
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"atrium/internal/agent/profile"
+	"atrium/internal/agent/prompt"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/ids"
+	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/task"
+	"atrium/internal/workspace/talk"
+)
+
+const conversationKind = "conversation"
+
+func conversationActor(id string) task.Actor { return task.Actor{Kind: conversationKind, ID: id} }
+
+// letter is a conversation's mail: a message, or else news of a call.
+type letter struct {
+	action.Notice
+	Message *Message `json:"message,omitempty"`
+}
+
+// conversation is one agent's part in one thread, while it has work. Each message
+// that it answers is a run, and it advances one run at a time.
+type conversation struct {
+	*Runtime
+	turn *task.Turn
+}
+
+func (rt *Runtime) converse(ctx context.Context, turn *task.Turn) error {
+	c, waiting := conversation{rt, turn}, map[string]bool{}
+	for {
+		err := task.Receive(ctx, turn, func(ctx context.Context, l letter) error {
+			clear(waiting)
+			if l.Message != nil {
+				return c.admit(ctx, *l.Message)
+			}
+			return c.notice(ctx, l.Notice)
+		})
+		if err != nil {
+			return err
+		}
+		runs, err := c.unfinished(ctx)
+		if runs = slices.DeleteFunc(runs, func(r *run) bool { return waiting[r.ID] }); err != nil || len(runs) == 0 {
+			return err
+		}
+		// Messages are taken up in order. Then it goes back to what they interrupted.
+		next := runs[len(runs)-1]
+		if i := slices.IndexFunc(runs, func(r *run) bool { return r.State == Pending }); i >= 0 {
+			next = runs[i]
+		}
+		l, err := rt.load(ctx, turn, next)
+		if err != nil {
+			return err
+		}
+		if err := l.work(ctx); err != nil {
+			return err
+		}
+		waiting[next.ID] = true
+	}
+}
+
+func (c conversation) unfinished(ctx context.Context) ([]*run, error) {
+	return store.All[*run](ctx, c.DB, "SELECT * FROM runs WHERE conversation_id = ? AND conversation_id <> '' AND completed_at IS NULL ORDER BY id", c.turn.ID)
+}
+
+func (c conversation) notice(ctx context.Context, n action.Notice) error {
+	r, found, err := store.Find[run](ctx, c.DB, "SELECT r.* FROM steps s JOIN runs r ON r.id = s.run_id WHERE s.id = ?", n.Key)
+	if !found {
+		return err
+	}
+	l, err := c.load(ctx, c.turn, &r)
+	if err != nil {
+		return err
+	}
+	return l.observe(ctx, n)
+}
+
+// admit has a message answer or steer the turn that its sender has going, or
+// else gives it a turn of its own. Nobody's words join another's turn.
+func (c conversation) admit(ctx context.Context, m Message) error {
+	remark, stands, err := c.remarkOf(ctx, m)
+	if err != nil || !stands {
+		return err
+	}
+	runs, err := c.unfinished(ctx)
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.Backward(runs) {
+		if !r.takes(m) {
+			continue
+		}
+		l, err := c.load(ctx, c.turn, r)
+		if err != nil {
+			return err
+		}
+		if steered, err := l.steer(ctx, m, remark); steered || err != nil {
+			return err
+		}
+	}
+	return c.begin(ctx, m, remark)
+}
+
+// remarkOf reads what a message refers to, which may have been deleted meanwhile.
+func (rt *Runtime) remarkOf(ctx context.Context, m Message) (remark talk.Remark, stands bool, err error) {
+	if m.Remark == "" {
+		return talk.Remark{Text: "News from another agent"}, true, nil
+	}
+	remarks, err := rt.remarks(ctx, m.Thread, []string{m.Remark})
+	remark, stands = remarks[m.Remark]
+	return remark, stands, err
+}
+
+func (rt *Runtime) remarks(ctx context.Context, t talk.Thread, ids []string) (map[string]talk.Remark, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	venue, err := rt.venue(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return venue.Remarks(ctx, ids)
+}
+
+// takes reports whether a message has the very authority that the run has.
+func (r *run) takes(m Message) bool {
+	own, theirs := r.Authority.V, m.Authority
+	return !m.repeated() && r.ParentID == m.ParentRun && own.Audience == theirs.Audience &&
+		slices.Equal(own.Chain, theirs.Chain) && reflect.DeepEqual(own.Limits, theirs.Limits)
+}
+
+// steer adds a message to a run, unless the run is waiting for something else.
+func (l *loop) steer(ctx context.Context, m Message, remark talk.Remark) (steered bool, err error) {
+	s := l.steps.find((*step).asks)
+	switch {
+	case s != nil && m.Remark != "":
+		s.Remark = m.Remark
+		err = l.settle(ctx, s, remark.Text, m.Sources)
+	case len(l.steps) == 0 || l.run.State == Waiting:
+		return false, nil
+	default:
+		s = l.add(Step{Type: observation, Tool: message, Summary: remark.Text})
+		s.Remark, s.Told, s.Sources = m.Remark, prompt.Meanwhile+m.Note, m.Sources
+		s.end(action.Completed)
+	}
+	if err != nil {
+		return false, err
+	}
+	l.run.gain(m.Hosts, m.Attached, m.Authority.Loans)
+	if err := l.saveGains(ctx, l.run); err != nil {
+		return false, err
+	}
+	return true, l.saveSteps(ctx, l.run, steps{s})
+}
+
+func (c conversation) begin(ctx context.Context, m Message, remark talk.Remark) error {
+	agent, err := c.profiles.Get(ctx, m.agent())
+	if err != nil {
+		return err
+	}
+	r := &run{
+		ID: ids.New("run"), GoalID: ids.New("gol"), ParentID: m.ParentRun, ConversationID: c.turn.ID, PlaceID: m.Thread.Place,
+		Description: remark.Text, AskerID: m.Authority.Chain[0], AgentID: agent.ID, Authority: store.AsJSON(m.Authority),
+		Hosts: store.AsJSON(m.Hosts), AskedFrom: m.Sources, Private: m.Private, State: Pending, CreatedAt: store.Now(),
+	}
+	r.Message.V = m
+	r.Message.V.Authority, r.Message.V.Hosts = access.Authority{}, nil
+	if r.BudgetID, err = c.Budgets.Open(ctx, m.Budget, agent.Budget.Or(profile.DefaultBudget).Amount()); err != nil {
+		return err
+	}
+	owners := []string{r.AskerID}
+	if m.Release != nil {
+		owners = nil // Or the agent could read this work from within other work.
+	}
+	if err := c.addRun(ctx, r, owners); err != nil {
+		return err
+	}
+	// Opening here saves a commit. What refuses it now refuses it again in the
+	// loop, where that ends the run.
+	if err := (&loop{Runtime: c.Runtime, turn: c.turn, run: r}).open(ctx); !fault.IsAny(err) {
+		return err
+	}
+	return nil
+}
+
+// gain adds to a run what its asker has named, attached or been shown.
+func (r *run) gain(hosts, attached []string, loans []access.Loan) {
+	r.Hosts.V = access.Sources(r.Hosts.V).With(hosts...)
+	r.Message.V.Attached = access.Sources(r.Message.V.Attached).With(attached...)
+	for _, loan := range loans {
+		held := slices.ContainsFunc(r.Authority.V.Loans, func(other access.Loan) bool { return reflect.DeepEqual(loan, other) })
+		if loan.Role == access.NoRole && !held {
+			r.Authority.V = r.Authority.V.Borrowing(loan)
+		}
+	}
+}
+
+func (rt *Runtime) saveGains(ctx context.Context, r *run) error {
+	return rt.DB.Exec(ctx, "UPDATE runs SET hosts = ?, message = ?, authority = ? WHERE id = ?", r.Hosts, r.Message, r.Authority, r.ID)
+}

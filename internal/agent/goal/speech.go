@@ -1,0 +1,117 @@
+package goal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"atrium/internal/agent/prompt"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/workspace/inbox"
+	"atrium/internal/workspace/talk"
+)
+
+// say puts a run's words in its thread, if it has one that others read, and
+// returns the new remark's id and sources.
+func (rt *Runtime) say(ctx context.Context, r *run, speech talk.Speech) (remark string, sources access.SetID, err error) {
+	if r.ConversationID == "" || r.Private {
+		return "", speech.Sources, nil
+	}
+	m := r.sequel()
+	read, err := rt.Access.Expand(ctx, speech.Sources)
+	if err != nil {
+		return "", "", err
+	}
+	carried, err := rt.Access.Carry(ctx, r.AskerID, r.PlaceID, read)
+	if err != nil {
+		return "", "", err
+	}
+	if speech.Sources, err = rt.Access.Intern(ctx, carried); err != nil {
+		return "", "", err
+	}
+	venue, err := rt.venue(ctx, m.Thread)
+	if err != nil {
+		return "", "", err
+	}
+	speech.Thread, speech.Asker, speech.Agent, speech.Run = m.Thread, r.AskerID, r.AgentID, r.ID
+	said, err := venue.Say(ctx, speech)
+	if err != nil || len(said.Addressed) == 0 || speech.Kind != talk.Reply {
+		return said.ID, speech.Sources, err
+	}
+	m.Remark, m.Note, m.Sources, m.ParentRun, m.Budget, m.Hops = said.ID, "", speech.Sources, r.ID, r.BudgetID, m.Hops+1
+	return said.ID, speech.Sources, rt.passOn(ctx, m, said.Addressed)
+}
+
+// report ends the run with a thought's text, and stores that with other changes.
+func (l *loop) report(ctx context.Context, reply *step, changed ...*step) error {
+	tally := l.note(l.tally())
+	tally.Sources = reply.Sources
+	l.run.Report, l.run.Sources = reply.Message.Text, reply.Sources
+	return l.turn.Write(ctx, func(ctx context.Context) error {
+		more, err := l.turn.HasMail(ctx)
+		if err != nil {
+			return err
+		}
+		speech := talk.Speech{Kind: talk.Reply, Text: l.run.Report, Sources: reply.Sources, Interim: more}
+		if reply.Remark, reply.Spoken, err = l.say(ctx, l.run, speech); err != nil {
+			return err
+		}
+		return l.commit(ctx, Completed, append(changed, reply, tally)...)
+	})
+}
+
+// commitAsking is [loop.commit] that also asks the questions among the steps.
+func (l *loop) commitAsking(ctx context.Context, changed ...*step) error {
+	return l.turn.Write(ctx, func(ctx context.Context) error {
+		for _, s := range steps(changed).where((*step).asks) {
+			q := s.question()
+			if _, _, err := l.say(ctx, l.run, talk.Speech{Kind: talk.Question, Text: q.Text, Options: q.Options, Sources: s.Sources}); err != nil {
+				return err
+			}
+		}
+		return l.commit(ctx, Executing, changed...)
+	})
+}
+
+// asks reports whether the step is a question that has no answer yet.
+func (s *step) asks() bool { return s.Tool == prompt.Ask.Name && s.Status == action.Waiting }
+
+func (s *step) question() *Question {
+	var asked prompt.AskArguments
+	_ = json.Unmarshal(s.Input, &asked) // It was checked when the step was scheduled.
+	return &Question{s.ID, asked.Question, asked.Options}
+}
+
+// settle gives a question its answer. One that is a remark is read from the
+// thread each time, so that it follows edits.
+func (rt *Runtime) settle(ctx context.Context, question *step, answer string, from access.SetID) error {
+	sources, err := rt.Access.Expand(ctx, question.Sources, from)
+	if err != nil {
+		return err
+	}
+	question.Told, question.Output = prompt.Answered, encode(map[string]string{"answer": answer})
+	if question.Remark == "" {
+		question.Told += answer
+	}
+	question.end(action.Completed)
+	question.Sources, err = rt.Access.Intern(ctx, sources)
+	return err
+}
+
+// announceEnd tells those who wait for a run that it failed or was stopped.
+func (rt *Runtime) announceEnd(ctx context.Context, r *run) error {
+	speech := talk.Speech{Kind: talk.Stopped, Text: "Stopped."}
+	if r.State == Failed {
+		speech = talk.Speech{Kind: talk.Failure, Text: cmp.Or(r.Report, r.Error.V.Message), Code: r.Error.V.Code, Sources: r.Sources}
+	}
+	if _, _, err := rt.say(ctx, r, speech); err != nil {
+		return err
+	}
+	if r.State != Failed || r.Message.V.Release != nil || r.Message.V.Budget != "" {
+		return nil // Whoever started it tells the person.
+	}
+	return rt.inbox.Add(ctx, inbox.Notice{
+		Person: r.AskerID, Kind: inbox.Failure, Place: r.GoalID, Subject: r.GoalID, Excerpt: r.Error.V.Message, From: r.AgentID, Sources: r.Sources,
+	})
+}
