@@ -35,6 +35,16 @@ const table = createRoute({
   component: lazyRouteComponent(() => import("./features/workspace/TableRoute")),
 });
 
+const room = createRoute({
+  getParentRoute: () => app,
+  path: "/rooms/$id",
+  validateSearch: ({ thread, message }): { thread?: string; message?: string } => ({
+    thread: typeof thread === "string" && thread ? thread : undefined,
+    message: typeof message === "string" && message ? message : undefined,
+  }),
+  component: lazyRouteComponent(() => import("./features/rooms/RoomScreen")),
+});
+
 /** Where the mention of a person leads. */
 const person = createRoute({
   getParentRoute: () => app,
@@ -71,7 +81,9 @@ const routeTree = root.addChildren([
     screen("/files/$id", () => import("./features/files/FileScreen")),
     table,
     screen("/trash", () => import("./features/workspace/TrashScreen")),
-    screen("/inbox", () => import("./features/comments/InboxScreen")),
+    screen("/inbox", () => import("./features/inbox/InboxScreen")),
+    screen("/rooms", () => import("./features/rooms/RoomsScreen")),
+    room,
     person,
     missing,
   ]),

@@ -36,3 +36,9 @@ export function execute<Id extends ActionId>(id: Id, input: Input<Id>, signal?: 
 export async function call<Id extends ActionId>(id: Id, input: Input<Id>, signal?: AbortSignal) {
   return (await execute(id, input, signal)).data;
 }
+
+/** Runs a write under an idempotency key, so that trying again after a lost answer is safe. */
+export async function callOnce<Id extends ActionId>(id: Id, input: Input<Id>, key: string) {
+  const headers = { "Idempotency-Key": key };
+  return (await request<Outcome<Output<Id>>>(`/api/actions/${id}`, input, undefined, headers)).data;
+}

@@ -25,10 +25,15 @@ export function hasCode(error: unknown, code: string): boolean {
 }
 
 /** Sends a body by POST, or GETs when there is none. Every failure is thrown as an ApiError. */
-export async function request<T>(path: string, body?: unknown, signal?: AbortSignal): Promise<T> {
+export async function request<T>(
+  path: string,
+  body?: unknown,
+  signal?: AbortSignal,
+  headers?: Record<string, string>,
+): Promise<T> {
   const post = {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: { "Content-Type": "application/json", ...headers },
     body: JSON.stringify(body),
   };
   let response: Response;

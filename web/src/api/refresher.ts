@@ -6,12 +6,13 @@ import type { Query, QueryClient } from "@tanstack/react-query";
  * what changes to access, people and groups need.
  */
 const affected: Record<string, string[] | undefined> = {
-  goal: ["goal", "run", "agent", "audit"],
-  step: ["run", "execution"],
+  goal: ["goal", "run", "turn", "agent", "audit"],
+  step: ["run", "turn", "execution"],
   task: ["task"],
-  approval: ["approval", "disclosure", "goal", "run"],
-  comment: ["comment", "mention"],
-  mention: ["mention"],
+  approval: ["approval", "disclosure", "goal", "run", "turn", "inbox"],
+  comment: ["comment"],
+  inbox: ["inbox"],
+  a2a: ["a2a"],
   agent: ["agent", "principal"],
   model: ["model"],
 };
@@ -28,6 +29,12 @@ const contents: Record<string, string[] | undefined> = {
   "file.updated": ["file", "comment"],
 };
 
+/** Events about what is said in one room, and the reads of it that they refresh beside the list of rooms. */
+const talk: Record<string, string[] | undefined> = {
+  "room.posted": ["room.get", "room.history", "room.message"],
+  "room.read": ["room.get", "room.history"],
+};
+
 export interface LiveEvent {
   type: string;
   subject?: string;
@@ -39,7 +46,11 @@ const familyOf = (name: string) => name.split(".", 1)[0] ?? name;
 
 function touches({ type, subject = "" }: LiveEvent, query: Query): boolean {
   if (query.isStatic()) return false;
-  const family = familyOf(String(query.queryKey[0]));
+  const read = String(query.queryKey[0]);
+  const family = familyOf(read);
+  if (talk[type]) {
+    return read === "room.list" || (talk[type].includes(read) && query.queryHash.includes(subject));
+  }
   if (contents[type]) return contents[type].includes(family) && query.queryHash.includes(subject);
   return affected[familyOf(type)]?.includes(family) ?? true;
 }

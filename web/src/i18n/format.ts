@@ -48,6 +48,17 @@ export function useFormat() {
 
     clock: (at: string) => new Date(at).toLocaleTimeString(locale, { hour12: false }),
 
+    time: (at: string) => new Date(at).toLocaleTimeString(locale, { timeStyle: "short" }),
+
+    /** "Today", "Yesterday" or the date. */
+    day(at: string, now: number) {
+      const midnight = (time: string | number) => new Date(time).setHours(0, 0, 0, 0);
+      const days = Math.round((midnight(at) - midnight(now)) / day);
+      if (days < -1) return new Date(at).toLocaleDateString(locale, { dateStyle: "full" });
+      const word = new Intl.RelativeTimeFormat(locale, { numeric: "auto" }).format(days, "day");
+      return word.charAt(0).toUpperCase() + word.slice(1);
+    },
+
     dateTime: (at: string) =>
       new Date(at).toLocaleString(locale, { dateStyle: "medium", timeStyle: "medium" }),
 

@@ -1,7 +1,17 @@
 import { useNavigate, type NavigateOptions } from "@tanstack/react-router";
-import { Bot, Languages, SunMoon, Target, type LucideIcon } from "lucide-react";
+import {
+  Bot,
+  Languages,
+  MessageSquareText,
+  Sparkles,
+  SunMoon,
+  Target,
+  type LucideIcon,
+} from "lucide-react";
 import { useState } from "react";
 import { useAll, useRead } from "@/api/hooks";
+import { iconOf, roomLink, useRoomName, useRooms } from "@/features/rooms/model";
+import { useOpenAssistant } from "@/features/rooms/useOpenAssistant";
 import { presentResource } from "@/features/workspace/kinds";
 import { languageNames, languages, setLanguage } from "@/i18n/language";
 import { includesTyped } from "@/lib/includes";
@@ -30,7 +40,7 @@ export function CommandPalette({ onClose }: { onClose: () => void }) {
   const matches = ({ label }: Entry) => words.every((word) => includesTyped(word, label));
   const groups = Object.entries(useEntries())
     .map(([heading, entries]) => [heading, entries.filter(matches)] as const)
-    .toSpliced(1, 0, [t.found, found.entries])
+    .toSpliced(2, 0, [t.found, found.entries])
     .filter(([, entries]) => entries.length > 0);
 
   return (
@@ -69,24 +79,37 @@ export function CommandPalette({ onClose }: { onClose: () => void }) {
   );
 }
 
-/** What the server finds in pages, tables and files. */
+/** What the server finds in pages, tables, files and messages. */
 function useFound(search: string) {
   const navigate = useNavigate();
+  const rooms = useRooms().all;
+  const nameOf = useRoomName();
   const typed = search.trim();
   const query = useDebounced(typed, 150);
   const found = useRead(
     "search.query",
-    { query, limit: 12, kinds: ["folder", "page", "table", "file"] },
+    { query, limit: 12, kinds: ["folder", "page", "table", "file", "room"] },
     { enabled: query !== "", keepPrevious: true, alwaysStale: true },
   );
-  const entries = (typed ? (found.data?.items ?? []) : []).map(
-    ({ id, kind, title, excerpt }): Entry => {
+  const entries = (typed ? (found.data?.items ?? []) : [])
+    // A room whose name matches is listed under Chat.
+    .filter(({ kind, part }) => kind !== "room" || part)
+    .map(({ id, kind, title, excerpt, part }): Entry => {
+      if (kind === "room") {
+        const room = rooms.find((room) => room.id === id);
+        return {
+          id: `${id} ${part ?? ""}`,
+          icon: MessageSquareText,
+          label: room ? nameOf(room) : title,
+          detail: withoutMarks(excerpt),
+          run: () => void navigate(roomLink(id, { message: part })),
+        };
+      }
       const { Icon, link } = presentResource(id);
       const text = kind === "page" ? withoutMarks(excerpt) : excerpt;
       const detail = text === title ? undefined : text;
       return { id, icon: Icon, label: title, detail, run: () => void navigate(link) };
-    },
-  );
+    });
   return { entries, error: found.error, busy: query !== typed || found.isFetching };
 }
 
@@ -98,11 +121,25 @@ function useEntries(): Record<string, Entry[]> {
   const goals = useRead("goal.list", { limit: 20 }).data?.items ?? [];
   const agents = useAll("agent.list", {}).data ?? [];
   const spaces = useAll("resource.list", {}).data ?? [];
+  const { shared, direct } = useRooms();
+  const nameOf = useRoomName();
+  const openAssistant = useOpenAssistant();
 
   const opens = (link: NavigateOptions) => () => void navigate(link);
 
   return {
     [t.goTo]: places.map(({ id, icon, label, to }) => ({ id, icon, label, run: opens({ to }) })),
+    [t.places.chat]: [
+      ...(openAssistant
+        ? [{ id: "assistant", icon: Sparkles, label: t.assistant, run: openAssistant }]
+        : []),
+      ...[...shared, ...direct].map((room) => ({
+        id: room.id,
+        icon: iconOf(room),
+        label: nameOf(room),
+        run: opens(roomLink(room.id)),
+      })),
+    ],
     [t.places.goals]: goals.map(({ id, description }) => ({
       id,
       icon: Target,

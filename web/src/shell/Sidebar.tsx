@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { Search } from "lucide-react";
-import { PendingCount } from "@/features/approvals/PendingCount";
+import { RoomNav } from "@/features/rooms/RoomNav";
 import { SpaceTree } from "@/features/workspace/SpaceTree";
 import { Kbd, modifierKey } from "@/ui/Kbd";
 import { Logo } from "@/ui/Logo";
@@ -8,6 +8,7 @@ import { NavGroup, navItemStyle } from "@/ui/Nav";
 import { useMessages } from "./messages";
 import { usePlaces, type Place } from "./places";
 import { UserMenu } from "./UserMenu";
+import { Waiting } from "./Waiting";
 
 export function Sidebar({ onSearch }: { onSearch: () => void }) {
   const t = useMessages();
@@ -25,6 +26,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
       </div>
       <div className="flex-1 space-y-4 overflow-y-auto px-2.5 pb-4">
         <Places group="work" />
+        <RoomNav />
         <SpaceTree />
         <Places group="library" title={t.library} />
         <Places group="organisation" title={t.organisation} />
@@ -43,10 +45,14 @@ function Places({ group, title }: { group: Place["group"]; title?: string }) {
     <NavGroup title={title}>
       {places.map((place) => (
         <li key={place.id}>
-          <Link to={place.to} className={navItemStyle}>
+          <Link
+            to={place.to}
+            activeOptions={{ exact: place.id === "chat" }}
+            className={navItemStyle}
+          >
             <place.icon />
             <span className="flex-1">{place.label}</span>
-            {place.id === "approvals" && <PendingCount />}
+            {place.id !== "chat" && <Waiting at={place.id} />}
           </Link>
         </li>
       ))}

@@ -1,11 +1,11 @@
-import { Link, useRouter } from "@tanstack/react-router";
+import { Link, useMatch, useRouter } from "@tanstack/react-router";
 import { Menu } from "lucide-react";
 import { useEffect, useState } from "react";
-import { PendingCount } from "@/features/approvals/PendingCount";
 import { Modal } from "@/ui/Dialog";
 import { useMessages } from "./messages";
 import { usePlaces } from "./places";
 import { Sidebar } from "./Sidebar";
+import { Waiting } from "./Waiting";
 
 const tabStyle =
   "relative flex flex-1 flex-col items-center justify-center gap-1 text-[11px] text-muted -outline-offset-2 data-[status=active]:text-accent";
@@ -14,11 +14,15 @@ const tabStyle =
 export function TabBar({ onSearch }: { onSearch: () => void }) {
   const t = useMessages();
   const router = useRouter();
-  const places = usePlaces("work");
+  // Five tabs fit, and Home leads to the goals.
+  const places = usePlaces("work").filter(({ id }) => id !== "goals");
+  const inRoom = useMatch({ from: "/app/rooms/$id", shouldThrow: false });
   const [drawerOpen, setDrawerOpen] = useState(false);
 
   useEffect(() => router.history.subscribe(() => setDrawerOpen(false)), [router]);
 
+  // A room has its composer here, and its own way back.
+  if (inRoom) return null;
   return (
     <nav
       aria-label={t.navigation}
@@ -28,7 +32,7 @@ export function TabBar({ onSearch }: { onSearch: () => void }) {
         <Link key={place.id} to={place.to} className={tabStyle}>
           <place.icon className="size-5" />
           {place.label}
-          {place.id === "approvals" && <PendingCount className="absolute top-1 left-1/2 ml-1.5" />}
+          <Waiting at={place.id} className="absolute top-1 left-1/2 ml-1.5" />
         </Link>
       ))}
       <button type="button" className={tabStyle} onClick={() => setDrawerOpen(true)}>

@@ -3,6 +3,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { ChevronsUpDown, CircleUser, LogOut } from "lucide-react";
 import { auth } from "@/api/auth";
 import { useMe } from "@/api/me";
+import { forgetDrafts } from "@/features/rooms/drafts";
 import { languageNames, setLanguage, useLanguage } from "@/i18n/language";
 import { Avatar } from "@/ui/Avatar";
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/ui/Menu";
@@ -19,7 +20,10 @@ export function UserMenu() {
   const signOut = useMutation({
     mutationFn: auth.logout,
     // A full load leaves nothing of this person in memory.
-    onSuccess: () => location.assign("/"),
+    onSuccess: () => {
+      forgetDrafts();
+      location.assign("/");
+    },
     ...toastOnError,
   });
 

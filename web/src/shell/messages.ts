@@ -4,6 +4,7 @@ export const useMessages = defineMessages({
   en: {
     places: {
       home: "Home",
+      chat: "Chat",
       goals: "Goals",
       inbox: "Inbox",
       trash: "Trash",
@@ -19,6 +20,7 @@ export const useMessages = defineMessages({
     library: "Library",
     organisation: "Organisation",
     spaces: "Spaces",
+    assistant: "Assistant",
     navigation: "Main",
     menu: "Menu",
     skip: "Skip to content",
@@ -36,6 +38,7 @@ export const useMessages = defineMessages({
   zh: {
     places: {
       home: "首页",
+      chat: "聊天",
       goals: "目标",
       inbox: "收件箱",
       trash: "回收站",
@@ -51,6 +54,7 @@ export const useMessages = defineMessages({
     library: "资源库",
     organisation: "组织",
     spaces: "空间",
+    assistant: "助理",
     navigation: "主导航",
     menu: "菜单",
     skip: "跳到正文",

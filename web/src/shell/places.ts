@@ -6,6 +6,7 @@ import {
   Cpu,
   House,
   Inbox,
+  MessagesSquare,
   ScrollText,
   ShieldCheck,
   Target,
@@ -18,6 +19,7 @@ import { useMessages } from "./messages";
 /** Every top-level screen. The sidebar, the phone's tab bar and the palette are drawn from this. */
 const places = [
   { id: "home", to: "/", icon: House, group: "work" },
+  { id: "chat", to: "/rooms", icon: MessagesSquare, group: "work" },
   { id: "goals", to: "/goals", icon: Target, group: "work" },
   { id: "inbox", to: "/inbox", icon: Inbox, group: "work" },
   { id: "approvals", to: "/approvals", icon: ShieldCheck, group: "work" },

@@ -11,9 +11,16 @@ import { useCommon } from "@/i18n/common";
 function SafeLink({ href, children }: { href?: string; children?: ReactNode }) {
   const url = href ? URL.parse(href, location.href) : null;
   if (!url) return children;
+  if (url.origin === location.origin && url.pathname.startsWith("/people/")) {
+    return <span className="rounded bg-accent-soft px-1 font-medium text-accent">{children}</span>;
+  }
   if (url.origin === location.origin && !/^\/(\/|api\/)/.test(url.pathname)) {
     return (
-      <Link to={url.pathname} hash={url.hash.slice(1)}>
+      <Link
+        to={url.pathname}
+        search={Object.fromEntries(url.searchParams)}
+        hash={url.hash.slice(1)}
+      >
         {children}
       </Link>
     );

@@ -1,0 +1,101 @@
+import { Link, useNavigate } from "@tanstack/react-router";
+import { Archive, ChevronLeft, Pencil, Users } from "lucide-react";
+import { createElement } from "react";
+import { call } from "@/api/actions";
+import { useAction } from "@/api/hooks";
+import { atLeast } from "@/features/workspace/kinds";
+import { useCommon } from "@/i18n/common";
+import { useFields } from "@/lib/useFields";
+import { buttonStyle, IconButton } from "@/ui/Button";
+import { cn } from "@/ui/cn";
+import { ConfirmDialog } from "@/ui/ConfirmDialog";
+import { FormDialog } from "@/ui/Dialog";
+import { Field } from "@/ui/Field";
+import { Input } from "@/ui/Input";
+import { MenuItem, RowMenu } from "@/ui/Menu";
+import { useDocumentTitle } from "@/ui/Screen";
+import { useDialog } from "@/ui/useDialog";
+import { MembersDialog } from "./MembersDialog";
+import { useMessages } from "./messages";
+import { iconOf, useRoomName, type Room } from "./model";
+
+export const barStyle = "flex h-12 shrink-0 items-center gap-2 border-b pr-2 pl-3 md:pl-4";
+
+export function RoomHeader({ room }: { room: Room }) {
+  const t = useMessages();
+  const dialog = useDialog();
+  const navigate = useNavigate();
+  const name = useRoomName()(room);
+  const isShared = room.kind !== "direct";
+  useDocumentTitle(name);
+
+  const showMembers = () => dialog.show(<MembersDialog room={room} onClose={dialog.close} />);
+  const showSettings = () => dialog.show(<SettingsDialog room={room} onClose={dialog.close} />);
+  const confirmArchive = () =>
+    dialog.show(
+      <ConfirmDialog
+        title={t.archiveTitle(name)}
+        description={t.archiveHint}
+        submit={t.archive}
+        onConfirm={() =>
+          call("resource.trash", { id: room.id }).then(() => navigate({ to: "/rooms" }))
+        }
+        onClose={dialog.close}
+      />,
+    );
+
+  return (
+    <header className={barStyle}>
+      <Link
+        to="/rooms"
+        aria-label={t.back}
+        activeOptions={{ exact: true }}
+        className={cn(buttonStyle("ghost"), "-mr-1 -ml-2 w-9 px-0 md:hidden")}
+      >
+        <ChevronLeft />
+      </Link>
+      {createElement(iconOf(room), { className: "text-muted" })}
+      <h1 className="truncate font-semibold">{name}</h1>
+      <p title={room.topic} className="flex-1 truncate text-muted">
+        {room.topic}
+      </p>
+      {isShared && <IconButton icon={Users} label={t.members} onClick={showMembers} />}
+      {isShared && atLeast(room.role, "editor") && (
+        <RowMenu name={name}>
+          <MenuItem icon={Pencil} onSelect={showSettings}>
+            {t.settings}
+          </MenuItem>
+          {room.role === "owner" && (
+            <MenuItem icon={Archive} onSelect={confirmArchive}>
+              {t.archive}
+            </MenuItem>
+          )}
+        </RowMenu>
+      )}
+      {dialog.element}
+    </header>
+  );
+}
+
+function SettingsDialog({ room, onClose }: { room: Room; onClose: () => void }) {
+  const t = useMessages();
+  const common = useCommon();
+  const form = useFields({ name: room.name, topic: room.topic });
+  const update = useAction("room.update", onClose);
+  return (
+    <FormDialog
+      title={t.settings}
+      submit={common.save}
+      change={update}
+      onSubmit={() => update.mutate({ id: room.id, ...form.values })}
+      onClose={onClose}
+    >
+      <Field label={common.name}>
+        <Input required maxLength={100} {...form.text("name")} />
+      </Field>
+      <Field label={t.topic}>
+        <Input maxLength={500} {...form.text("topic")} />
+      </Field>
+    </FormDialog>
+  );
+}
