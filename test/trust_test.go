@@ -2,6 +2,8 @@ package test
 
 import (
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -15,18 +17,37 @@ import (
 
 const marker = "SALARY-7731"
 
-// obeys makes the calls that the goal spells out, one list for each turn, and
-// then repeats all that it has been shown.
+// obeys makes the calls that the newest goal spells out, one list for each turn,
+// and then repeats all that it has been shown.
 func obeys(r request) reply {
-	_, text, _ := strings.Cut(r.Messages[0].Text, "Goal:\n")
-	var answer reply
-	for _, call := range gjson.Parse(text).Array()[min(r.Turn(), len(gjson.Parse(text).Array())-1)].Array() {
-		answer.Calls = append(answer.Calls, scripted.Call(call.Get("tool").Str, call.Get("arguments").Raw))
+	if next := ordered(r); len(next) > 0 {
+		return reply{Calls: next}
 	}
-	if len(answer.Calls) == 0 {
-		answer.Text = "I saw: " + string(r.Body)
+	return reply{Text: "I saw: " + string(r.Body)}
+}
+
+// ordered are the calls that the newest goal has for this turn.
+func ordered(r request) (next []scripted.ToolCall) {
+	text, turn := newestGoal(r)
+	if !strings.HasPrefix(text, "[[") {
+		return nil
 	}
-	return answer
+	for _, call := range gjson.Get(text, strconv.Itoa(turn)).Array() {
+		next = append(next, scripted.Call(call.Get("tool").Str, call.Get("arguments").Raw))
+	}
+	return next
+}
+
+// newestGoal is what the model is working on, and how many turns it has had at it.
+func newestGoal(r request) (text string, turn int) {
+	for _, m := range slices.Backward(r.Messages) {
+		if m.Role == scripted.Assistant {
+			turn++
+		} else if _, text, found := strings.Cut(m.Text, "\nGoal:\n"); found {
+			return text, turn
+		}
+	}
+	return "", turn
 }
 
 // orders is a goal for [obeys], with one call in each turn.

@@ -109,7 +109,7 @@ func (rt *Runtime) redo(ctx context.Context, c *action.Call, in redoing) (Goal, 
 		return Goal{}, err
 	}
 	if !found {
-		return Goal{}, fault.New(fault.InvalidInput, "only an agent that is working on a goal can redo it")
+		return Goal{}, fault.New(fault.Conflict, "only an agent that is working on a goal can redo it")
 	}
 	asked, err := rt.Access.Expand(ctx, r.AskedFrom)
 	if err != nil {
