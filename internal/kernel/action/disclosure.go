@@ -14,9 +14,9 @@ import (
 // disclosures finds where the call would carry its sources to new readers.
 // The sources include what the call itself reads, as a copy does.
 func (p *Pipeline) disclosures(ctx context.Context, c *Call, b bound) ([]approval.Reason, error) {
-	asker, carried := c.Asker.ID, c.Sources()
-	if release := c.Origin.Release; release != nil {
-		asker, carried = release.Person, release.Sources
+	carried := c.Sources()
+	if c.Origin.Release != nil {
+		carried = c.Origin.Release.Sources
 	}
 	carried = carried.Restricted().Without(c.Origin.Attached...)
 	if c.IsPerson() || len(carried) == 0 {
@@ -24,7 +24,7 @@ func (p *Pipeline) disclosures(ctx context.Context, c *Call, b bound) ([]approva
 	}
 	var reasons []approval.Reason
 	check := func(destination access.Ref, outside bool) error {
-		reason, err := p.disclosure(ctx, asker, carried, destination, outside)
+		reason, err := p.disclosure(ctx, c.Origin.person(), carried, destination, outside)
 		if len(reason.Sources) > 0 {
 			reasons = append(reasons, reason)
 		}

@@ -55,7 +55,7 @@ func (p *Pipeline) Invoke(ctx context.Context, request Request) Result {
 	}
 	c := p.newCall(caller, request.Origin, request.Sources, &Execution{
 		ID: ids.New("exe"), Action: unknownAction,
-		AskerID: caller.Asker.ID, AgentID: caller.AgentID(), Chain: strings.Join(request.Authority.Chain, " "),
+		AskerID: request.person(), AgentID: caller.AgentID(), Chain: strings.Join(request.Authority.Chain, " "),
 		Origin: store.AsJSON(request.Origin), RunID: request.RunID, CreatedAt: store.Now(),
 	})
 	defer c.cleanUp(ctx)

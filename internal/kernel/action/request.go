@@ -31,6 +31,14 @@ type Origin struct {
 	Causes []int64 `json:"causes,omitempty"`
 }
 
+// person is who the work is for, even where it is not done with their rights.
+func (o Origin) person() string {
+	if o.Release != nil {
+		return o.Release.Person
+	}
+	return o.Authority.Chain[0]
+}
+
 // Release says what comes out of work that was done with more rights than the
 // person who wanted it has. It carries these sources, whatever else was read.
 type Release struct {
