@@ -34,7 +34,9 @@ import (
 	"atrium/internal/org/oversight"
 	"atrium/internal/workspace/comment"
 	"atrium/internal/workspace/file"
+	"atrium/internal/workspace/inbox"
 	"atrium/internal/workspace/page"
+	"atrium/internal/workspace/room"
 	"atrium/internal/workspace/search"
 	"atrium/internal/workspace/table"
 	"atrium/internal/workspace/transfer"
@@ -100,7 +102,17 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		return nil, err
 	}
 	goals := goal.New(k, accounts, profiles, catalog, models, files)
+	rooms := room.New(workspace, goals, accounts.AssistantOf)
+	goals.Host(tree.Room, rooms)
+	accounts.OnFounding(func(ctx context.Context, admin string) error {
+		const name = "Company"
+		if err := workspace.Found(ctx, name, admin); err != nil {
+			return err
+		}
+		return rooms.Found(ctx, name, admin, profile.General)
+	})
 	k.Actions.Register(slices.Concat(
+		rooms.Actions(), inbox.New(k).Actions(),
 		accounts.Actions(), group.Actions(k), oversight.Actions(k),
 		workspace.Actions(), page.Actions(workspace, public.String()), comment.Actions(workspace), index.Actions(),
 		tables.Actions(), files.Actions(), transfer.Actions(tables, files),

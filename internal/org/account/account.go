@@ -23,11 +23,28 @@ type Service struct {
 	*kernel.Kernel
 	publicURL string
 	attempts  *throttle
+	founded   func(ctx context.Context, admin string) error
 }
 
 // New returns the service. Links that it makes start with publicURL.
 func New(k *kernel.Kernel, publicURL string) *Service {
 	return &Service{Kernel: k, publicURL: publicURL, attempts: newThrottle()}
+}
+
+// OnFounding has furnish run in the transaction that makes an organisation's
+// first person. Call it at start-up.
+func (s *Service) OnFounding(furnish func(ctx context.Context, admin string) error) {
+	s.founded = furnish
+}
+
+// AssistantOf is the person whose own assistant an agent is, or "" if it is nobody's.
+func (s *Service) AssistantOf(ctx context.Context, agent string) (string, error) {
+	r, err := s.Access.Resource(ctx, agent)
+	if err != nil {
+		return "", err
+	}
+	person, _, err := store.Find[string](ctx, s.DB, "SELECT id FROM accounts WHERE id = ? AND assistant_id = ?", r.CreatedBy, agent)
+	return person, err
 }
 
 // Actions are the actions on people and tokens.
@@ -82,6 +99,13 @@ func (s *Service) create(ctx context.Context, email, name string, role access.St
 		{ID: a.SpaceID, Kind: "space", Title: "Personal", CreatedBy: a.ID},
 	} {
 		if err := s.Access.AddRoot(ctx, r, a.ID); err != nil {
+			return a, err
+		}
+	}
+	if others, err := s.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM accounts)")); err != nil {
+		return a, err
+	} else if !others && s.founded != nil {
+		if err := s.founded(ctx, a.ID); err != nil {
 			return a, err
 		}
 	}

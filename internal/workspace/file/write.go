@@ -82,7 +82,7 @@ func (f *Files) stageText(ctx context.Context, c *action.Call, text string) (blo
 }
 
 type newFile struct {
-	Parent string `json:"parent" minLength:"1" maxLength:"200" doc:"The id of the space, folder or page to put it in."`
+	Parent string `json:"parent" minLength:"1" maxLength:"200" doc:"The id of the space, folder, page or room to put it in."`
 	Name   string `json:"name,omitempty" maxLength:"200" pattern:"\\S" doc:"With its ending, such as prices.csv. The default is the upload's name."`
 	Incoming
 }
@@ -150,7 +150,7 @@ func (f *Files) restore(ctx context.Context, c *action.Call, in restoration) (in
 // supersede makes content the newest version, unless it already is. A base of
 // zero stands for whichever version is the newest.
 func (f *Files) supersede(ctx context.Context, c *action.Call, id string, base int, content typed) (info, error) {
-	present, err := f.hold(ctx, id)
+	present, err := f.hold(ctx, c, id)
 	if err != nil {
 		return info{}, err
 	}
@@ -171,8 +171,15 @@ func (f *Files) supersede(ctx context.Context, c *action.Call, id string, base i
 }
 
 // hold reads the newest version, which stays the newest until the transaction ends.
-func (f *Files) hold(ctx context.Context, id string) (version, error) {
+func (f *Files) hold(ctx context.Context, c *action.Call, id string) (version, error) {
 	if err := f.DB.Lock(ctx, id); err != nil {
+		return version{}, err
+	}
+	r, err := f.Access.Resource(ctx, id)
+	if err != nil {
+		return version{}, err
+	}
+	if err := f.MayAlter(ctx, c, r); err != nil {
 		return version{}, err
 	}
 	return f.find(ctx, id, 0)
@@ -205,7 +212,7 @@ func (f *Files) holdUnchanged(ctx context.Context, c *action.Call, id string, ma
 	if err := f.Access.Require(ctx, c.Caller, id, access.Editor); err != nil {
 		return version{}, err
 	}
-	present, err := f.hold(ctx, id)
+	present, err := f.hold(ctx, c, id)
 	if err == nil && present.SHA256 != made.To {
 		err = fault.New(fault.Conflict, "a newer version has been saved since")
 	}

@@ -89,28 +89,15 @@ func (b *Inbox) Reword(ctx context.Context, subject, excerpt string, sources acc
 	return b.change(ctx, store.Expr("UPDATE notices SET excerpt = ?, sources = ? WHERE subject = ? AND ?", shorten(excerpt), sources, subject, whose(people)))
 }
 
-// Seen marks a person's notices in one thread of a place as read, or with
-// [Everywhere] in all of them.
+// Seen marks a person's notices in one thread of a place as read.
 func (b *Inbox) Seen(ctx context.Context, person, place, thread string) error {
-	return b.change(ctx, store.Expr("UPDATE notices SET unread = FALSE WHERE person_id = ? AND place = ? AND unread AND ?",
-		person, place, store.When(thread != Everywhere, "thread = ?", thread)))
+	return b.change(ctx, store.Expr("UPDATE notices SET unread = FALSE WHERE person_id = ? AND place = ? AND unread AND thread = ?", person, place, thread))
 }
 
-// Everywhere stands for all the threads of a place.
-const Everywhere = "*"
-
-// UnreadMentions counts a person's unread mentions in each of some places.
-func (b *Inbox) UnreadMentions(ctx context.Context, person string, places []string) (map[string]int, error) {
-	rows, err := store.All[struct {
-		Place string
-		Count int
-	}](ctx, b.DB, "SELECT place, COUNT(*) AS count FROM notices WHERE person_id = ? AND place IN (?) AND unread AND kind = ? GROUP BY place",
-		person, places, Mention)
-	counts := make(map[string]int, len(rows))
-	for _, row := range rows {
-		counts[row.Place] = row.Count
-	}
-	return counts, err
+// UnreadMentions counts a person's unread mentions in a place, up to a hundred.
+func (b *Inbox) UnreadMentions(ctx context.Context, person, place string) (int, error) {
+	return store.Get[int](ctx, b.DB, "SELECT COUNT(*) FROM (SELECT 1 FROM notices WHERE person_id = ? AND place = ? AND unread AND kind = ? LIMIT ?) counted",
+		person, place, Mention, mostCounted)
 }
 
 func whose(people []string) store.SQL { return store.When(len(people) > 0, "person_id IN (?)", people) }

@@ -13,11 +13,11 @@ const mostMentioned = 500
 
 var (
 	// mentionLink also matches a code span, so that a mention shown in one is passed over.
-	mentionLink = regexp.MustCompile("``.+?``|`[^`]+`|" + `\[@(?:[^\[\]\\]|\\.)*\]\(/people/(usr_\w{1,100})\)`)
+	mentionLink = regexp.MustCompile("``.+?``|`[^`]+`|" + `\[@(?:[^\[\]\\]|\\.)*\]\(/people/((?:usr|agt)_\w{1,100})\)`)
 	innerLink   = regexp.MustCompile(`\[((?:[^\[\]\\]|\\.)*)\]\(/(?:people|pages|tables|files)/[^()\s]*\)`)
 )
 
-// Mentioned is the people that a text mentions, by id.
+// Mentioned is the people and agents that a text mentions, by id.
 type Mentioned map[string]occurrence
 
 type occurrence struct {
@@ -56,6 +56,17 @@ func FindMentions(markdown string) (Mentioned, error) {
 		found[person] = occurrence{l.times, excerpt(l.block, l.at)}
 	}
 	return found, nil
+}
+
+// Prose is Markdown without its code, and without the links that mention someone.
+func Prose(markdown string) string {
+	var prose strings.Builder
+	for _, b := range merge.Blocks(markdown) {
+		if !b.Code {
+			prose.WriteString(mentionLink.ReplaceAllString(b.Text, " ") + "\n")
+		}
+	}
+	return prose.String()
 }
 
 // Searchable is Markdown with each link into the workspace reduced to its label.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"atrium/internal/kernel"
+	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/store"
 	"atrium/internal/lexical"
 )
@@ -35,17 +36,33 @@ func (x *Index) BeforeSearch(catchUp func(context.Context) error) {
 	x.catchUps = append(x.catchUps, catchUp)
 }
 
-// Put sets the text of one part of a resource, in the transaction in ctx. Empty
-// text removes the part. Only the pieces that changed are indexed again.
+// Part is one part of a resource.
+type Part struct {
+	Resource, Name string
+	// Thread is the thread that a message or comment is in, if it is in one.
+	Thread string
+	// Sources are what its text was derived from. Only those who can see them find it.
+	Sources access.SetID
+	// Alone makes it a hit of its own, which must hold every word sought.
+	Alone bool
+}
+
+// Put is [Index.PutPart] for a part that every reader of its resource may find.
 func (x *Index) Put(ctx context.Context, resource, part, text string) error {
+	return x.PutPart(ctx, Part{Resource: resource, Name: part}, text)
+}
+
+// PutPart sets the text of a part, in the transaction in ctx. Empty text removes
+// the part. Only the pieces that changed are indexed again.
+func (x *Index) PutPart(ctx context.Context, part Part, text string) error {
 	return x.DB.Write(ctx, func(ctx context.Context) error {
-		if err := x.DB.Lock(ctx, "search "+resource); err != nil {
+		if err := x.DB.Lock(ctx, "search "+part.Resource); err != nil {
 			return err
 		}
 		stored, err := store.All[struct {
 			ID     int64
 			Digest string
-		}](ctx, x.DB, "SELECT id, digest FROM search_pieces WHERE resource_id = ? AND part = ?", resource, part)
+		}](ctx, x.DB, "SELECT id, digest FROM search_pieces WHERE resource_id = ? AND part = ?", part.Resource, part.Name)
 		if err != nil {
 			return err
 		}
@@ -54,9 +71,9 @@ func (x *Index) Put(ctx context.Context, resource, part, text string) error {
 			indexed[old.Digest] = true
 		}
 		for _, piece := range pieces(store.Text(text)) {
-			digest := digestOf(piece)
+			digest := part.digestOf(piece)
 			if !indexed[digest] {
-				if err := x.add(ctx, resource, part, piece); err != nil {
+				if err := x.add(ctx, part, piece); err != nil {
 					return err
 				}
 			}
@@ -73,16 +90,19 @@ func (x *Index) Put(ctx context.Context, resource, part, text string) error {
 	})
 }
 
-func (x *Index) add(ctx context.Context, resource, part, piece string) error {
+func (x *Index) add(ctx context.Context, part Part, piece string) error {
 	terms := lexical.Terms
-	if part == Title {
+	if part.Name == Title {
 		terms = lexical.TitleTerms
 	}
 	id, err := x.DB.AddTerms(ctx, terms(piece))
 	if err != nil {
 		return err
 	}
-	err = x.DB.Insert(ctx, "search_pieces", store.Row{"id": id, "resource_id": resource, "part": part, "digest": digestOf(piece), "size": len(piece)})
+	err = x.DB.Insert(ctx, "search_pieces", store.Row{
+		"id": id, "resource_id": part.Resource, "part": part.Name, "thread": part.Thread, "sources": part.Sources, "alone": part.Alone,
+		"digest": part.digestOf(piece), "size": len(piece),
+	})
 	if err != nil {
 		return err
 	}
@@ -99,8 +119,9 @@ func (x *Index) remove(ctx context.Context, id int64) error {
 	return x.DB.RemoveTerms(ctx, id)
 }
 
-func digestOf(piece string) string {
-	sum := sha256.Sum256([]byte(piece))
+// digestOf covers the sources too, so that no piece outlives a change of them.
+func (p Part) digestOf(piece string) string {
+	sum := sha256.Sum256([]byte(string(p.Sources) + " " + piece))
 	return hex.EncodeToString(sum[:12])
 }
 

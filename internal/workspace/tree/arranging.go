@@ -49,15 +49,24 @@ func (t *Tree) arrangingActions() []*action.Action {
 type titleChange struct{ Before, After string }
 
 func (t *Tree) rename(ctx context.Context, c *action.Call, in renaming) (action.None, error) {
-	r, err := t.hold(ctx, c, in.ID, access.Editor)
-	title := strings.TrimSpace(in.Title)
-	if err != nil || title == r.Title {
-		return action.None{}, err
+	return action.None{}, t.Rename(ctx, c, in.ID, in.Title)
+}
+
+// Rename gives a node a new title. That takes an editor or, for a room, an owner.
+func (t *Tree) Rename(ctx context.Context, c *action.Call, id, title string) error {
+	r, err := t.hold(ctx, c, id, access.Editor)
+	if title = strings.TrimSpace(title); err != nil || title == r.Title {
+		return err
+	}
+	if r.Kind == Room {
+		if err := t.Access.Require(ctx, c.Caller, id, access.Owner); err != nil {
+			return err
+		}
 	}
 	if err := t.setTitle(ctx, r.ID, title); err != nil {
-		return action.None{}, err
+		return err
 	}
-	return action.None{}, c.Journal(ctx, renamed, r.ID, titleChange{r.Title, title})
+	return c.Journal(ctx, renamed, r.ID, titleChange{r.Title, title})
 }
 
 func (t *Tree) setTitle(ctx context.Context, id, title string) error {
@@ -95,8 +104,14 @@ func (t *Tree) planMove(ctx context.Context, c *action.Call, in moving) (plan mo
 	if plan.Resource, err = t.node(ctx, c, in.ID, access.Editor); err != nil {
 		return plan, err
 	}
-	if plan.Kind == Space {
+	switch plan.Kind {
+	case Space:
 		return plan, fault.New(fault.InvalidInput, "id: a space cannot be moved; move what is inside it")
+	case Room:
+		return plan, fault.New(fault.InvalidInput, "id: a room is in no space, and cannot be moved")
+	}
+	if err := t.staysInRoom(ctx, plan.Resource); err != nil {
+		return plan, err
 	}
 	if err := t.Access.Require(ctx, c.Caller, in.Parent, access.Editor); err != nil {
 		return plan, err

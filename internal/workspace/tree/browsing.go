@@ -54,7 +54,7 @@ func (t *Tree) list(ctx context.Context, c *action.Call, in listing) (action.Lis
 }
 
 func (t *Tree) get(ctx context.Context, c *action.Call, in action.ByID) (n node, err error) {
-	if n.Resource, err = t.Access.ResourceOf(ctx, in.ID, kinds...); err != nil {
+	if n.Resource, err = t.Access.ResourceOf(ctx, in.ID, managed...); err != nil {
 		return n, err
 	}
 	ancestors, err := t.Access.Ancestors(ctx, in.ID)

@@ -11,7 +11,7 @@ import (
 )
 
 type inquiry struct {
-	Resource string `json:"resource" maxLength:"200" doc:"The id of a space, folder, page, table or file."`
+	Resource string `json:"resource" maxLength:"200" doc:"The id of a space, folder, page, table, file or room."`
 	Person   string `json:"person" maxLength:"200" doc:"The id of a person."`
 }
 
@@ -50,13 +50,18 @@ func (t *Tree) explainingActions() []*action.Action {
 }
 
 // mayInquire reports whether the caller may learn who has a role on a node. An
-// admin may without reading it, but only in person.
+// admin may without reading it, but only in person, and not in a direct room.
 func (t *Tree) mayInquire(ctx context.Context, c *action.Call, id string) (bool, error) {
 	role, err := t.Access.RoleOn(ctx, c.Caller, id)
 	if role != access.NoRole {
 		c.Read(id)
 	}
-	return role != access.NoRole || c.IsPerson() && c.Asker.Role == access.Admin, err
+	if err != nil || role != access.NoRole || !c.IsPerson() || c.Asker.Role != access.Admin {
+		return role != access.NoRole, err
+	}
+	// Only a direct room, and what is in it, was never given an owner.
+	grants, err := t.Access.Grants(ctx, id)
+	return slices.ContainsFunc(grants, func(g access.Grant) bool { return g.Role == access.Owner }), err
 }
 
 func (t *Tree) explain(ctx context.Context, c *action.Call, in inquiry) (e explanation, err error) {
@@ -68,7 +73,7 @@ func (t *Tree) explain(ctx context.Context, c *action.Call, in inquiry) (e expla
 	if err != nil {
 		return e, err
 	}
-	if !allowed || !slices.Contains(kinds, r.Kind) {
+	if !allowed || !slices.Contains(managed, r.Kind) {
 		return e, access.Missing(in.Resource)
 	}
 	person, err := t.Access.Principal(ctx, in.Person)

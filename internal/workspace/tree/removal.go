@@ -23,7 +23,7 @@ func (t *Tree) removalActions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec[action.ByID, action.None]{
 			ID: "resource.trash", Name: "Move to the trash", Keywords: "delete remove discard 删除 回收站 移除",
-			Description: "Delete a space, folder, page, table or file, with all that is inside it. It can be restored from the trash.",
+			Description: "Delete a space, folder, page, table or file, or archive a room, with all that is inside it. It can be restored from the trash.",
 			Effect:      action.Write, Level: action.Business, Who: action.Anyone,
 			Run: t.trash,
 		}),
@@ -57,7 +57,7 @@ func (t *Tree) removalActions() []*action.Action {
 }
 
 // removable reads a live or trashed node on which the caller holds role. A whole
-// space always takes an owner.
+// space or room always takes an owner, and so does someone else's attachment.
 func (t *Tree) removable(ctx context.Context, c *action.Call, id string, role access.Role) (access.Resource, error) {
 	held, err := t.Access.RoleOn(ctx, c.Caller, id)
 	if err != nil {
@@ -66,14 +66,17 @@ func (t *Tree) removable(ctx context.Context, c *action.Call, id string, role ac
 	if held == access.NoRole {
 		return access.Resource{}, access.Missing(id)
 	}
-	r, err := t.Access.ResourceOf(ctx, id, kinds...)
-	if r.Kind == Space {
+	r, err := t.Access.ResourceOf(ctx, id, managed...)
+	if r.Kind == Space || r.Kind == Room {
 		role = access.Owner
 	}
-	if err == nil && !held.Includes(role) {
-		err = access.Lacking(role, id)
+	switch {
+	case err != nil || held == access.Owner:
+		return r, err
+	case !held.Includes(role):
+		return r, access.Lacking(role, id)
 	}
-	return r, err
+	return r, t.MayAlter(ctx, c, r)
 }
 
 func (t *Tree) holdRemovable(ctx context.Context, c *action.Call, id string, role access.Role) (access.Resource, error) {
@@ -134,10 +137,23 @@ func (t *Tree) revertTrash(ctx context.Context, c *action.Call, id, removal stri
 func (t *Tree) listTrash(ctx context.Context, c *action.Call, in action.Paging) (action.List[access.Discarded], error) {
 	found, err := t.Access.InTrash(ctx, c.Caller, in.Cursor, in.Fetch())
 	page := action.Page(in, found, func(d access.Discarded) string { return d.Position })
-	for _, r := range page.Items {
-		c.Read(r.ID)
+	if err != nil {
+		return page, err
 	}
-	return page, err
+	listed := page.Items
+	page.Items = nil
+	for _, r := range listed {
+		attached, err := t.isAttachment(ctx, r.Resource)
+		if err != nil {
+			return page, err
+		}
+		// A file from a deleted message is not named to the rest of its room.
+		if slices.Contains(managed, r.Kind) && (!attached || r.CreatedBy == c.Asker.ID || r.TrashedBy.ID == c.Asker.ID) {
+			c.Read(r.ID)
+			page.Items = append(page.Items, r)
+		}
+	}
+	return page, nil
 }
 
 type restoration struct {
@@ -153,6 +169,11 @@ func (t *Tree) restore(ctx context.Context, c *action.Call, in action.ByID) (at 
 	}
 	if r.State != access.Trashed {
 		return at, fault.New(fault.Conflict, "%s is not in the trash", r.ID)
+	}
+	if parent, err := t.Access.Ancestors(ctx, r.ID); err != nil {
+		return at, err
+	} else if len(parent) > 0 && parent[0].Kind == Room && parent[0].State != access.Live {
+		return at, fault.New(fault.Conflict, "its room is in the trash: restore that first")
 	}
 	widens, err := t.Access.GainedReaders(ctx, c.Caller, r.TrashedIn)
 	if err == nil && widens {

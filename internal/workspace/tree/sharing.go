@@ -11,10 +11,10 @@ import (
 )
 
 // Agents are shared in the same way: a viewer may use one, and an editor change it.
-var shareable = slices.Concat(kinds, []string{"agent"})
+var shareable = slices.Concat(managed, []string{"agent"})
 
 type target struct {
-	Resource string `json:"resource" maxLength:"200" doc:"The id of a space, folder, page, table, file or agent."`
+	Resource string `json:"resource" maxLength:"200" doc:"The id of a space, folder, page, table, file, room or agent."`
 }
 
 type share struct {
@@ -81,10 +81,20 @@ func (t *Tree) grant(ctx context.Context, c *action.Call, in grant) (action.None
 	if err != nil {
 		return action.None{}, err
 	}
+	r, err := t.Access.Resource(ctx, in.Resource)
+	if err != nil {
+		return action.None{}, err
+	}
+	if r.Kind == Room && p.Kind == access.Agent {
+		return action.None{}, fault.New(fault.InvalidInput, "principal: an agent holds no role in a room; add it with room.invite")
+	}
+	if err := t.staysInRoom(ctx, r); err != nil {
+		return action.None{}, err
+	}
 	if p.Borrows {
 		return action.None{}, fault.New(fault.InvalidInput, "principal: %s works with its asker's access and holds none of its own", p.Name)
 	}
-	return action.None{}, t.change(ctx, c, in.share, in.Role)
+	return action.None{}, t.SetRole(ctx, c, in.Resource, in.Principal, in.Role)
 }
 
 func (t *Tree) revoke(ctx context.Context, c *action.Call, in share) (action.None, error) {
@@ -103,18 +113,19 @@ func (t *Tree) revoke(ctx context.Context, c *action.Call, in share) (action.Non
 		return action.None{}, fault.New(fault.Conflict,
 			"%s has a role here through %s: revoke it there, or stop inheriting with access.inherit", p.Name, grants[0].On)
 	}
-	return action.None{}, t.change(ctx, c, in, access.NoRole)
+	return action.None{}, t.SetRole(ctx, c, in.Resource, in.Principal, access.NoRole)
 }
 
-func (t *Tree) change(ctx context.Context, c *action.Call, s share, role access.Role) error {
-	if _, err := t.Access.ResourceOf(ctx, s.Resource, shareable...); err != nil {
+// SetRole gives or takes away a role, and journals that. The caller has checked the right to.
+func (t *Tree) SetRole(ctx context.Context, c *action.Call, resource, principal string, role access.Role) error {
+	if _, err := t.Access.ResourceOf(ctx, resource, shareable...); err != nil {
 		return err
 	}
-	before, err := t.setGrant(ctx, s.Resource, s.Principal, role)
+	before, err := t.setGrant(ctx, resource, principal, role)
 	if err != nil || before == role {
 		return err
 	}
-	return c.Journal(ctx, grantChanged, s.Resource, grantChange{s.Principal, before, role})
+	return c.Journal(ctx, grantChanged, resource, grantChange{principal, before, role})
 }
 
 func (t *Tree) setGrant(ctx context.Context, resource, principal string, role access.Role) (before access.Role, err error) {
@@ -150,6 +161,9 @@ func (t *Tree) inherit(ctx context.Context, c *action.Call, in inheritance) (act
 	}
 	if r.ParentID == "" {
 		return action.None{}, fault.New(fault.InvalidInput, "resource: a space has nothing to inherit from")
+	}
+	if err := t.staysInRoom(ctx, r); err != nil {
+		return action.None{}, err
 	}
 	if !in.Inherit {
 		if _, err := t.Access.SetGrant(ctx, r.ID, c.Asker.ID, access.Owner); err != nil {

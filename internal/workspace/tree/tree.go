@@ -23,10 +23,14 @@ const (
 	Page   = "page"
 	Table  = "table"
 	File   = "file"
+	// Room is a root that holds only files, and is never listed among the spaces.
+	Room = "room"
 )
 
 var (
 	kinds = []string{Space, Folder, Page, Table, File}
+	// managed are the kinds that can be shared, renamed and removed.
+	managed = slices.Concat(kinds, []string{Room})
 	// parents are the kinds that may hold others.
 	parents = []string{Space, Folder, Page}
 )
@@ -96,18 +100,22 @@ func (t *Tree) Actions() []*action.Action {
 
 // Add makes a node under a parent. The action must need the editor role there.
 func (t *Tree) Add(ctx context.Context, c *action.Call, r access.Resource) error {
-	if _, err := t.Access.ResourceOf(ctx, r.ParentID, parents...); err != nil {
+	holders := parents
+	if r.Kind == File {
+		holders = slices.Concat(parents, []string{Room})
+	}
+	if _, err := t.Access.ResourceOf(ctx, r.ParentID, holders...); err != nil {
 		return err
 	}
 	r.Title, r.CreatedBy = strings.TrimSpace(r.Title), c.Asker.ID
 	if err := t.Access.AddResource(ctx, r); err != nil {
 		return err
 	}
-	return t.introduce(ctx, r)
+	return t.Introduce(ctx, r)
 }
 
-// introduce makes a new node known.
-func (t *Tree) introduce(ctx context.Context, r access.Resource) error {
+// Introduce makes a new node known.
+func (t *Tree) Introduce(ctx context.Context, r access.Resource) error {
 	if err := t.Index.Put(ctx, r.ID, search.Title, r.Title); err != nil {
 		return err
 	}
@@ -132,12 +140,16 @@ func (t *Tree) TakeBack(ctx context.Context, c *action.Call, id string) error {
 	return err
 }
 
-// node reads a live node on which the caller holds role.
+// node reads a live node that the caller may change, and on which they hold role.
 func (t *Tree) node(ctx context.Context, c *action.Call, id string, role access.Role) (access.Resource, error) {
 	if err := t.Access.Require(ctx, c.Caller, id, role); err != nil {
 		return access.Resource{}, err
 	}
-	return t.Access.ResourceOf(ctx, id, kinds...)
+	r, err := t.Access.ResourceOf(ctx, id, managed...)
+	if err != nil {
+		return r, err
+	}
+	return r, t.MayAlter(ctx, c, r)
 }
 
 // hold is node for a write: the tree stays as it is until the transaction ends.
@@ -148,12 +160,24 @@ func (t *Tree) hold(ctx context.Context, c *action.Call, id string, role access.
 	return t.node(ctx, c, id, role)
 }
 
+// Found makes a space that admins own and every member edits, in the transaction in ctx.
+func (t *Tree) Found(ctx context.Context, name, founder string) error {
+	space := access.Resource{ID: ids.New("spc"), Kind: Space, Title: name, CreatedBy: founder}
+	if err := t.Access.AddRoot(ctx, space, access.Admins); err != nil {
+		return err
+	}
+	if _, err := t.Access.SetGrant(ctx, space.ID, access.Everyone, access.Editor); err != nil {
+		return err
+	}
+	return t.Introduce(ctx, space)
+}
+
 func (t *Tree) createSpace(ctx context.Context, c *action.Call, in newSpace) (action.Created, error) {
 	space := access.Resource{ID: ids.New("spc"), Kind: Space, Title: strings.TrimSpace(in.Name), CreatedBy: c.Asker.ID}
 	if err := t.Access.AddRoot(ctx, space, c.Holders()...); err != nil {
 		return action.Created{}, err
 	}
-	if err := t.introduce(ctx, space); err != nil {
+	if err := t.Introduce(ctx, space); err != nil {
 		return action.Created{}, err
 	}
 	return action.Created{ID: space.ID}, c.Journal(ctx, spaceCreated, space.ID, action.None{})

@@ -4,6 +4,9 @@ CREATE TABLE search_pieces (
     id          BIGINT PRIMARY KEY,
     resource_id TEXT NOT NULL,
     part        TEXT NOT NULL,
+    thread      TEXT NOT NULL,
+    sources     TEXT NOT NULL,
+    alone       BOOLEAN NOT NULL,
     digest      TEXT NOT NULL,
     size        INTEGER NOT NULL
 );
