@@ -67,6 +67,7 @@ linters:
           deny: *upward
           allow:
             - atrium/internal/kernel
+            - atrium/internal/lexical
             - atrium/internal/model
             - atrium/internal/capability
             - atrium/internal/workspace

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"atrium/internal/agent/a2a"
 	"atrium/internal/agent/goal"
 	"atrium/internal/agent/profile"
 	"atrium/internal/capability"
@@ -116,7 +117,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		accounts.Actions(), group.Actions(k), oversight.Actions(k),
 		workspace.Actions(), page.Actions(workspace, public.String()), comment.Actions(workspace), index.Actions(),
 		tables.Actions(), files.Actions(), transfer.Actions(tables, files),
-		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(),
+		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(), a2a.New(k, profiles, goals).Actions(),
 		internet.Actions(guard, config.Getenv),
 	)...)
 

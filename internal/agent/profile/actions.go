@@ -15,15 +15,16 @@ import (
 
 // settings are what can be set on an agent. A field that is left out stays as it is.
 type settings struct {
-	Description         *string       `json:"description,omitempty" maxLength:"500" doc:"What it is for, in a line."`
-	Instructions        *string       `json:"instructions,omitempty" maxLength:"50000" doc:"Its standing instructions. All who may use the agent can read them."`
-	SystemInstructions  *string       `json:"systemInstructions,omitempty" maxLength:"50000" doc:"Another name for instructions."`
-	AllowedCapabilities *[]string     `json:"allowedCapabilities,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$" doc:"Patterns such as seo.*. An empty list allows all."`
-	DeniedCapabilities  *[]string     `json:"deniedCapabilities,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$" doc:"These win over the allowed ones."`
-	AllowedSkills       *[]string     `json:"allowedSkills,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$"`
-	Policy              *policyInput  `json:"policy,omitempty"`
-	ModelPolicy         *model.Policy `json:"modelPolicy,omitempty"`
-	Budget              *Budget       `json:"budget,omitempty" doc:"The most that one of its goals may spend."`
+	Description         *string        `json:"description,omitempty" maxLength:"500" doc:"What it is for, in a line."`
+	Instructions        *string        `json:"instructions,omitempty" maxLength:"50000" doc:"Its standing instructions. All who may use the agent can read them."`
+	SystemInstructions  *string        `json:"systemInstructions,omitempty" maxLength:"50000" doc:"Another name for instructions."`
+	AllowedCapabilities *[]string      `json:"allowedCapabilities,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$" doc:"Patterns such as seo.*. An empty list allows all."`
+	DeniedCapabilities  *[]string      `json:"deniedCapabilities,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$" doc:"These win over the allowed ones."`
+	AllowedSkills       *[]string      `json:"allowedSkills,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$"`
+	Policy              *policyInput   `json:"policy,omitempty"`
+	ModelPolicy         *model.Policy  `json:"modelPolicy,omitempty"`
+	Budget              *Budget        `json:"budget,omitempty" doc:"The most that one of its goals may spend."`
+	Requests            *requestsInput `json:"requests,omitempty" doc:"For a specialist: whose requests it takes, and whether its owners review what it says to them."`
 }
 
 // policyInput also takes three settings that many think of as policy.
@@ -36,7 +37,7 @@ type policyInput struct {
 
 type creation struct {
 	Name   string `json:"name" maxLength:"100" pattern:"\\S"`
-	Access string `json:"access,omitempty" enum:"asker,own" doc:"With asker, the default, it borrows the asker's access. With own, it also needs roles of its own."`
+	Access string `json:"access,omitempty" enum:"asker,own" doc:"With asker, the default, it borrows the asker's access. With own it is a specialist: it also needs roles of its own, gets an archive, and takes requests."`
 	settings
 }
 
@@ -49,7 +50,7 @@ type change struct {
 
 type agent struct {
 	Profile
-	Role access.Role `json:"role" enum:"viewer,commenter,editor,owner" doc:"Editors and owners may change it."`
+	Role access.Role `json:"role,omitempty" enum:"viewer,commenter,editor,owner" doc:"Owners may change it, and so may editors unless it is a specialist."`
 }
 
 // Actions are the actions on agents.
@@ -63,10 +64,10 @@ func (p *Profiles) Actions() []*action.Action {
 		}),
 		action.Define(action.Spec[change, agent]{
 			ID: "agent.update", Name: "Change an agent", Keywords: "edit configure profile 修改 配置 智能体",
-			Description: "Change an agent's instructions, limits, models or budget, or switch it off.",
+			Description: "Change an agent's instructions, limits, models or budget, or switch it off. Only its owners may change a specialist. An admin may switch any agent off.",
 			Effect:      action.Write, Level: action.System, Who: action.Members, PeopleOnly: true,
-			Needs: func(in change) []action.Need { return action.Needs(in.ID, access.Editor) },
-			Run:   p.update,
+			// The role that it takes depends on the agent, so update checks it.
+			Run: p.update,
 		}),
 		action.Define(action.Spec[action.ByID, agent]{
 			ID: "agent.get", Name: "Read an agent", Keywords: "profile 智能体",
@@ -91,6 +92,12 @@ func (p *Profiles) show(ctx context.Context, c *action.Call, id string) (agent, 
 	}
 	c.Read(id)
 	role, err := p.Access.RoleOn(ctx, c.Caller, id)
+	if err != nil || role == access.NoRole {
+		return agent{Profile: Profile{ID: id, Name: profile.Name, Access: profile.Access, Active: profile.Active}}, err
+	}
+	if err = p.Access.Require(ctx, c.Caller, profile.Archive, access.Viewer); fault.Is(err, fault.NotFound) {
+		profile.Archive, err = "", nil
+	}
 	return agent{profile, role}, err
 }
 
@@ -105,10 +112,15 @@ func (p *Profiles) list(ctx context.Context, c *action.Call, in action.Paging) (
 
 func (p *Profiles) create(ctx context.Context, c *action.Call, in creation) (agent, error) {
 	profile := Profile{ID: ids.New("agt"), Name: strings.TrimSpace(in.Name), Access: in.Access, Active: true}
+	add := func() error { return p.add(ctx, profile, c.Asker.ID) }
+	if profile.IsSpecialist() {
+		profile.Requests = &Requests{From: []string{access.Everyone}}
+		add = func() error { return p.addSpecialist(ctx, c, profile) }
+	}
 	if err := p.apply(ctx, in.settings, &profile); err != nil {
 		return agent{}, err
 	}
-	if err := p.add(ctx, profile, c.Asker.ID); err != nil {
+	if err := add(); err != nil {
 		return agent{}, err
 	}
 	return p.show(ctx, c, profile.ID)
@@ -118,7 +130,7 @@ func (p *Profiles) update(ctx context.Context, c *action.Call, in change) (agent
 	if err := p.DB.Lock(ctx, in.ID); err != nil {
 		return agent{}, err
 	}
-	profile, err := p.Get(ctx, in.ID)
+	profile, err := p.changeable(ctx, c, in)
 	if err != nil {
 		return agent{}, err
 	}
@@ -131,6 +143,28 @@ func (p *Profiles) update(ctx context.Context, c *action.Call, in change) (agent
 		return agent{}, err
 	}
 	return p.show(ctx, c, profile.ID)
+}
+
+// changeable reads a profile if the caller may make this change to it.
+func (p *Profiles) changeable(ctx context.Context, c *action.Call, in change) (Profile, error) {
+	onlySwitchesOff := in.Active != nil && !*in.Active && in.Name == "" && in.settings == settings{}
+	if onlySwitchesOff && c.Asker.Role == access.Admin {
+		if r, err := p.Access.Resource(ctx, in.ID); err == nil && r.Kind == Kind {
+			return p.Get(ctx, in.ID)
+		}
+	}
+	if err := p.Access.Require(ctx, c.Caller, in.ID, access.Viewer); err != nil {
+		return Profile{}, err
+	}
+	profile, err := p.Get(ctx, in.ID)
+	if err != nil {
+		return Profile{}, err
+	}
+	needed := access.Editor
+	if profile.IsSpecialist() {
+		needed = access.Owner
+	}
+	return profile, p.Access.Require(ctx, c.Caller, in.ID, needed)
 }
 
 func set[T any](field, value *T) {
@@ -147,6 +181,9 @@ func (p *Profiles) apply(ctx context.Context, s settings, profile *Profile) erro
 	set(&profile.AllowedSkills, s.AllowedSkills)
 	set(&profile.ModelPolicy, s.ModelPolicy)
 	set(&profile.Budget, s.Budget)
+	if err := p.applyRequests(ctx, s.Requests, profile); err != nil {
+		return err
+	}
 	if s.Policy == nil {
 		return nil
 	}

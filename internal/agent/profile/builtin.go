@@ -37,7 +37,7 @@ var builtIn = []Profile{
 	},
 }
 
-// withWorkspace adds what every specialist needs to read up and to write its results down.
+// withWorkspace adds what every such agent needs to read up and to write its results down.
 func withWorkspace(patterns ...string) []string {
 	return append(patterns, "web.*", "search.query", "resource.list", "resource.get", "page.*", "table.*", "file.*", "comment.*")
 }

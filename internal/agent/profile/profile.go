@@ -17,7 +17,7 @@ import (
 )
 
 // Kind is the kind of resource that an agent is. Its viewers may use it, and
-// its editors change it.
+// its editors change it, unless it is a specialist: that takes an owner.
 const Kind = "agent"
 
 // Profile is one agent.
@@ -34,6 +34,8 @@ type Profile struct {
 	Policy              Policy       `json:"policy"`
 	ModelPolicy         model.Policy `json:"modelPolicy"`
 	Budget              Budget       `json:"budget"`
+	Requests            *Requests    `json:"requests,omitempty" doc:"Only a specialist takes requests."`
+	Archive             string       `json:"archive,omitempty" doc:"The id of the space that a specialist was given, if you can open it."`
 }
 
 // Policy says which of an agent's calls wait for a person, and for whom.
@@ -64,6 +66,8 @@ func (p *Profiles) Get(ctx context.Context, id string) (Profile, error) {
 		ID, Description, Instructions string
 		ModelPolicy                   store.JSON[model.Policy]
 		Budget                        store.JSON[Budget]
+		Requests                      store.JSON[*Requests]
+		ArchiveID                     string
 	}](ctx, p.DB, "SELECT * FROM profiles WHERE id = ?", id)
 	limits := agent.Limits.V
 	return Profile{
@@ -71,7 +75,7 @@ func (p *Profiles) Get(ctx context.Context, id string) (Profile, error) {
 		Access: map[bool]string{true: "asker", false: "own"}[agent.Borrows], Active: agent.Active,
 		AllowedCapabilities: limits.Allow, DeniedCapabilities: limits.Deny, AllowedSkills: limits.Skills,
 		Policy:      Policy{RequireApprovalFor: limits.Approve, Approver: limits.Approver},
-		ModelPolicy: row.ModelPolicy.V, Budget: row.Budget.V,
+		ModelPolicy: row.ModelPolicy.V, Budget: row.Budget.V, Requests: row.Requests.V, Archive: row.ArchiveID,
 	}, err
 }
 
@@ -100,9 +104,13 @@ func (p *Profiles) Choose(ctx context.Context, caller access.Caller, name string
 	return p.Get(ctx, id)
 }
 
-// add makes an agent that every member may use and that admins look after.
+// add makes an agent that every member may use. Admins look after it, unless it
+// is a specialist: whoever writes its instructions can reach its archive.
 func (p *Profiles) add(ctx context.Context, profile Profile, creator string) error {
-	owners := []string{access.Admins}
+	var owners []string
+	if !profile.IsSpecialist() {
+		owners = append(owners, access.Admins)
+	}
 	if creator != "" {
 		owners = append(owners, creator)
 	}
@@ -117,7 +125,7 @@ func (p *Profiles) add(ctx context.Context, profile Profile, creator string) err
 
 func (p *Profiles) save(ctx context.Context, profile Profile) error {
 	err := p.Access.SavePrincipal(ctx, access.Principal{
-		ID: profile.ID, Kind: access.Agent, Name: profile.Name, Active: profile.Active, Borrows: profile.Access != "own",
+		ID: profile.ID, Kind: access.Agent, Name: profile.Name, Active: profile.Active, Borrows: !profile.IsSpecialist(),
 		Limits: store.AsJSON(access.Limits{
 			Allow: profile.AllowedCapabilities, Deny: profile.DeniedCapabilities, Skills: profile.AllowedSkills,
 			Approve: profile.Policy.RequireApprovalFor, Approver: profile.Policy.Approver,
@@ -129,10 +137,11 @@ func (p *Profiles) save(ctx context.Context, profile Profile) error {
 	if err := p.Access.Rename(ctx, profile.ID, profile.Name); err != nil {
 		return err
 	}
-	err = p.DB.Exec(ctx, `INSERT INTO profiles (id, description, instructions, model_policy, budget) VALUES (?, ?, ?, ?, ?)
+	err = p.DB.Exec(ctx, `INSERT INTO profiles (id, description, instructions, model_policy, budget, requests, archive_id) VALUES (?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET description = excluded.description, instructions = excluded.instructions,
-			model_policy = excluded.model_policy, budget = excluded.budget`,
-		profile.ID, profile.Description, profile.Instructions, store.AsJSON(profile.ModelPolicy), store.AsJSON(profile.Budget))
+			model_policy = excluded.model_policy, budget = excluded.budget, requests = excluded.requests`,
+		profile.ID, profile.Description, profile.Instructions, store.AsJSON(profile.ModelPolicy), store.AsJSON(profile.Budget),
+		store.AsJSON(profile.Requests), profile.Archive)
 	if err != nil {
 		return err
 	}

@@ -5,5 +5,8 @@ CREATE TABLE profiles (
     description  TEXT NOT NULL,
     instructions TEXT NOT NULL,
     model_policy TEXT NOT NULL,
-    budget       TEXT NOT NULL
+    budget       TEXT NOT NULL,
+    -- These two are a specialist's: null and '' for any other agent.
+    requests     TEXT NOT NULL,
+    archive_id   TEXT NOT NULL
 );

@@ -1,0 +1,75 @@
+package a2a
+
+import (
+	"context"
+
+	"atrium/internal/agent/profile"
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+)
+
+var (
+	// reads are named one by one, so that a new action is refused until it is added here.
+	reads = []string{
+		"search.query", "resource.get", "resource.list", "page.get", "page.history", "comment.list",
+		"table.get", "table.query", "table.aggregate", "table.history", "table.view.list",
+		"file.get", "file.read", "file.versions",
+	}
+	// outputs are the only ways out of a request, beside its questions and its reply.
+	outputs = []string{"comment.create", "a2a.send"}
+	// needless are what any other agent may use without being allowed to.
+	needless = []string{"goal.*", "run.*", "task.*", "execution.*", "user.*"}
+)
+
+// ownRight is the authority under which a specialist works on a request.
+func (s *Requests) ownRight(ctx context.Context, c *action.Call, r *request, agent profile.Profile, shares []share) (access.Authority, error) {
+	limits := access.Limits{ReadOnly: true, Allow: access.Sources(reads).With(outputs...), Deny: needless}
+	if agent.Requests.Review {
+		limits.Approve = outputs
+	}
+	// Every step of the work rests on the request, so it stops if this loan does.
+	itself := access.Loan{To: agent.ID, Resources: []string{r.ID}, Role: access.Viewer}
+	if !r.nested() {
+		itself.From = []string{r.PersonID}
+	}
+	authority := access.Authority{Chain: []string{agent.ID}, Limits: []access.Limits{limits}, Loans: []access.Loan{itself}}
+
+	lent := map[access.Role][]string{access.NoRole: c.Sources().Restricted()}
+	for _, share := range shares {
+		lent[share.Role] = append(lent[share.Role], share.Resource)
+		lent[access.NoRole] = access.Sources(lent[access.NoRole]).Without(share.Resource)
+	}
+	for _, role := range []access.Role{access.Commenter, access.Viewer, access.NoRole} {
+		loans, err := s.Access.Lend(ctx, c.Caller, agent.ID, role, lent[role]...)
+		if err != nil {
+			return authority, err
+		}
+		authority = authority.Borrowing(loans...)
+	}
+	return authority, nil
+}
+
+// serving is the id of the request that a call works on, or empty. It is the first
+// thing that [Requests.ownRight] lends.
+func serving(c *action.Call) string {
+	if c.Origin.Release == nil {
+		return ""
+	}
+	return c.Authority.Loans[0].Resources[0]
+}
+
+// owns reports whether the caller is a person who owns an agent.
+func (s *Requests) owns(ctx context.Context, c *action.Call, agent string) (bool, error) {
+	if !c.IsPerson() {
+		return false, nil
+	}
+	role, err := s.Access.RoleOn(ctx, c.Caller, agent)
+	return role == access.Owner, err
+}
+
+// overseeing is an owner of the specialist, who may see all that it was sent. It
+// gives them nothing of what the specialist read in its own right.
+func (r *request) overseeing(owner access.Caller) access.Caller {
+	owner.Authority = owner.Authority.Borrowing(r.showing(owner.Asker.ID))
+	return owner
+}
