@@ -13,7 +13,6 @@ func init() {
 			"comment.list":    owned(in{"resource": page}),
 			"comment.resolve": owned(in{"resource": page, "id": kept}),
 			"comment.update":  owned(in{"resource": page, "id": kept, "text": "Changed"}),
-			"mention.list":    open(nil),
 			"page.append":     owned(in{"id": page, "markdown": "More"}),
 			"page.edit":       owned(in{"id": page, "find": marker, "replace": "Changed"}),
 			"page.history":    owned(in{"id": page}),

@@ -104,7 +104,10 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	}
 	goals := goal.New(k, accounts, profiles, catalog, models, files)
 	rooms := room.New(workspace, goals, accounts.AssistantOf)
+	comments := comment.New(workspace, goals)
 	goals.Host(tree.Room, rooms)
+	goals.Host(tree.Page, comments)
+	goals.Host(tree.File, comments)
 	accounts.OnFounding(func(ctx context.Context, admin string) error {
 		const name = "Company"
 		if err := workspace.Found(ctx, name, admin); err != nil {
@@ -115,7 +118,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	k.Actions.Register(slices.Concat(
 		rooms.Actions(), inbox.New(k).Actions(),
 		accounts.Actions(), group.Actions(k), oversight.Actions(k),
-		workspace.Actions(), page.Actions(workspace, public.String()), comment.Actions(workspace), index.Actions(),
+		workspace.Actions(), page.Actions(workspace, public.String()), comments.Actions(), index.Actions(),
 		tables.Actions(), files.Actions(), transfer.Actions(tables, files),
 		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(), a2a.New(k, profiles, goals).Actions(),
 		internet.Actions(guard, config.Getenv),

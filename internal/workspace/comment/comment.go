@@ -14,25 +14,39 @@ import (
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/store"
+	"atrium/internal/workspace/inbox"
 	"atrium/internal/workspace/page"
+	"atrium/internal/workspace/remark"
+	"atrium/internal/workspace/talk"
 	"atrium/internal/workspace/tree"
 )
 
 // mostInThread bounds a thread, which is always listed whole.
 const mostInThread = 500
 
-type comments struct {
+// Comments keeps the comments. It is the [talk.Venue] of pages and files.
+type Comments struct {
 	*tree.Tree
 	anchors  page.Anchors
 	mentions page.Mentions
+	inbox    *inbox.Inbox
+	agents   talk.Agents
+}
+
+// New returns the comments, and tells the kernel how to undo their changes.
+func New(t *tree.Tree, agents talk.Agents) *Comments {
+	s := &Comments{t, page.Anchors{Tree: t}, page.Mentions{Tree: t}, inbox.New(t.Kernel), agents}
+	action.OnRevert(t.Kernel.Actions, commentChanged, s.revert)
+	return s
 }
 
 type creation struct {
-	Resource string `json:"resource" minLength:"1" maxLength:"200" doc:"The id of a page or file."`
-	Text     string `json:"text" maxLength:"10000" pattern:"\\S" doc:"Markdown. Mention a person as [@Name](/people/THEIR_ID)."`
-	Quote    string `json:"quote,omitempty" maxLength:"5000" doc:"The passage that it is about. On a page, the comment then follows the block that holds it."`
-	Block    int    `json:"block,omitempty" minimum:"0" maximum:"1000000" doc:"If the quote occurs more than once in a page: the top-level block, from 0, that it is nearest to."`
-	Parent   string `json:"parent,omitempty" maxLength:"200" doc:"The id of the comment that it answers."`
+	Resource  string `json:"resource" minLength:"1" maxLength:"200" doc:"The id of a page or file."`
+	Text      string `json:"text" maxLength:"10000" pattern:"\\S" doc:"Markdown. Mention a person or an agent as [@Name](/people/THEIR_ID)."`
+	Quote     string `json:"quote,omitempty" maxLength:"5000" doc:"The passage that it is about. On a page, the comment then follows the block that holds it."`
+	Block     int    `json:"block,omitempty" minimum:"0" maximum:"1000000" doc:"If the quote occurs more than once in a page: the top-level block, from 0, that it is nearest to."`
+	Parent    string `json:"parent,omitempty" maxLength:"200" doc:"The id of the comment that it answers."`
+	AskAgents *bool  `json:"askAgents,omitempty" doc:"False only stores the comment, and no agent answers it. The default is true."`
 
 	// spot is set for a new thread on a page.
 	spot *page.Spot
@@ -56,9 +70,7 @@ type resolution struct {
 }
 
 // Actions are the actions on comments.
-func Actions(t *tree.Tree) []*action.Action {
-	s := comments{t, page.Anchors{Tree: t}, page.Mentions{Tree: t}}
-	action.OnRevert(t.Kernel.Actions, commentChanged, s.revert)
+func (s *Comments) Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec[creation, action.Created]{
 			ID: "comment.create", Name: "Comment", Keywords: "reply feedback review annotate 评论 批注 留言 回复 意见",
@@ -95,7 +107,7 @@ func Actions(t *tree.Tree) []*action.Action {
 	}
 }
 
-func (s comments) locate(ctx context.Context, c *action.Call, in *creation) error {
+func (s *Comments) locate(ctx context.Context, c *action.Call, in *creation) error {
 	r, err := s.Access.ResourceOf(ctx, in.Resource, tree.Page, tree.File)
 	if strings.TrimSpace(in.Quote) == "" {
 		in.Quote = ""
@@ -115,9 +127,9 @@ func (s comments) locate(ctx context.Context, c *action.Call, in *creation) erro
 	return err
 }
 
-func (s comments) create(ctx context.Context, c *action.Call, in creation) (made action.Created, err error) {
+func (s *Comments) create(ctx context.Context, c *action.Call, in creation) (made action.Created, err error) {
 	made.ID = ids.New("cmt")
-	r := record{ID: made.ID, ResourceID: in.Resource, ThreadID: made.ID, Quote: in.Quote, AuthorID: c.Asker.ID, CreatedAt: store.Now()}
+	r := record{ID: made.ID, ResourceID: in.Resource, ThreadID: made.ID, Kind: written, Quote: in.Quote, AuthorID: c.Asker.ID, CreatedAt: store.Now()}
 	switch {
 	case in.Parent != "":
 		r.ThreadID, err = s.threadToJoin(ctx, target{in.Resource, in.Parent})
@@ -127,14 +139,22 @@ func (s comments) create(ctx context.Context, c *action.Call, in creation) (made
 	if err != nil {
 		return made, err
 	}
-	r.state = state{Text: in.Text, AgentID: c.AgentID()}
-	if err := s.save(ctx, c, r); err != nil {
+	r.state, r.ForID = state{Text: in.Text, AgentID: c.AgentID()}, requester(c)
+	if r.Sources, err = c.Carried(ctx, r.ResourceID); err != nil {
 		return made, err
+	}
+	if err := s.save(ctx, r); err != nil {
+		return made, err
+	}
+	if in.AskAgents == nil || *in.AskAgents {
+		if err := s.address(ctx, c, r); err != nil {
+			return made, err
+		}
 	}
 	return made, c.Journal(ctx, commentChanged, r.ResourceID, change{ID: r.ID, After: r.state})
 }
 
-func (s comments) threadToJoin(ctx context.Context, parent target) (string, error) {
+func (s *Comments) threadToJoin(ctx context.Context, parent target) (string, error) {
 	first, err := s.lockThread(ctx, parent)
 	if err != nil {
 		return "", err
@@ -146,23 +166,24 @@ func (s comments) threadToJoin(ctx context.Context, parent target) (string, erro
 	return first.ID, err
 }
 
-func (s comments) update(ctx context.Context, c *action.Call, in rewording) (action.None, error) {
+func (s *Comments) update(ctx context.Context, c *action.Call, in rewording) (action.None, error) {
 	r, err := s.lockLive(ctx, in.target)
 	if err != nil {
 		return action.None{}, err
 	}
-	next := r.state
-	if in.Text != r.Text {
-		// An agent's words never pass for the person's own.
-		next.Text, next.AgentID, next.EditedAt = in.Text, cmp.Or(c.AgentID(), r.AgentID), store.Now()
+	if err := s.mayReword(ctx, c, r); err != nil || in.Text == r.Text {
+		return action.None{}, err
 	}
-	if err := mayReword(c, r); err != nil {
+	// An agent's words never pass for the person's own.
+	next := r.state
+	next.Text, next.AgentID, next.EditedAt = in.Text, cmp.Or(c.AgentID(), r.AgentID), store.Now()
+	if next.Sources, err = remark.Edited(ctx, s.Access, c, r.ResourceID, r.Sources); err != nil {
 		return action.None{}, err
 	}
 	return action.None{}, s.change(ctx, c, r, next)
 }
 
-func (s comments) resolve(ctx context.Context, c *action.Call, in resolution) (action.None, error) {
+func (s *Comments) resolve(ctx context.Context, c *action.Call, in resolution) (action.None, error) {
 	first, err := s.lockThread(ctx, in.target)
 	if err != nil {
 		return action.None{}, err
@@ -175,7 +196,7 @@ func (s comments) resolve(ctx context.Context, c *action.Call, in resolution) (a
 	return action.None{}, s.change(ctx, c, first, next)
 }
 
-func (s comments) delete(ctx context.Context, c *action.Call, in target) (action.None, error) {
+func (s *Comments) delete(ctx context.Context, c *action.Call, in target) (action.None, error) {
 	r, err := s.lockLive(ctx, in)
 	if err != nil {
 		return action.None{}, err
@@ -188,16 +209,45 @@ func (s comments) delete(ctx context.Context, c *action.Call, in target) (action
 	return action.None{}, s.change(ctx, c, r, next)
 }
 
-func mayReword(c *action.Call, r record) error {
-	if r.AuthorID != c.Asker.ID {
+// requester is the person whose request an agent works on in its own right, if it does.
+func requester(c *action.Call) string {
+	if c.Origin.Release == nil {
+		return ""
+	}
+	return c.Origin.Release.Person
+}
+
+// writtenBy reports whether a comment is the caller's own. An agent's work for
+// one requester has no say over what it wrote for another.
+func (r record) writtenBy(c *action.Call) bool {
+	return r.AuthorID == c.Asker.ID && (c.Origin.Release == nil || r.ForID == requester(c))
+}
+
+// requestedBy reports whether an agent wrote a comment in its own right, on the caller's request.
+func (r record) requestedBy(c *action.Call) bool { return r.ForID == c.Asker.ID }
+
+func (s *Comments) mayReword(ctx context.Context, c *action.Call, r record) error {
+	if !r.writtenBy(c) {
 		return fault.New(fault.Forbidden, "only its author may edit a comment")
+	}
+	// What an agent drafted with a person's rights is theirs to mend. A reply, or a specialist's opinion, is not.
+	theirs := r.Kind == written
+	if theirs && r.AgentID != "" && r.AgentID != c.AgentID() {
+		agent, err := s.Access.Principal(ctx, r.AgentID)
+		if err != nil {
+			return err
+		}
+		theirs = agent.Borrows
+	}
+	if !theirs {
+		return fault.New(fault.Forbidden, "nobody may put words in an agent's mouth: delete the comment instead")
 	}
 	return nil
 }
 
-func (s comments) mayDelete(ctx context.Context, c *action.Call, r record) error {
+func (s *Comments) mayDelete(ctx context.Context, c *action.Call, r record) error {
 	role, err := s.Access.RoleOn(ctx, c.Caller, r.ResourceID)
-	if err == nil && r.AuthorID != c.Asker.ID && role != access.Owner {
+	if err == nil && !r.writtenBy(c) && !r.requestedBy(c) && role != access.Owner {
 		return fault.New(fault.Forbidden, "only its author, or an owner of what it is on, may delete a comment")
 	}
 	return err

@@ -13,7 +13,9 @@ import (
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/kerneltest"
 	"atrium/internal/kernel/store/storetest"
+	"atrium/internal/workspace/inbox"
 	"atrium/internal/workspace/page"
+	"atrium/internal/workspace/remark/remarktest"
 	"atrium/internal/workspace/search"
 	"atrium/internal/workspace/tree"
 )
@@ -26,13 +28,17 @@ type office struct {
 	t                    *testing.T
 	ada, bob, cy, helper access.Authority
 	space, page          string
+	comments             *Comments
+	agents               *remarktest.Agents
 }
 
 func open(t *testing.T, markdown string) *office {
 	t.Helper()
 	k := kerneltest.Open(t, storetest.Options(t))
-	workspace := tree.New(k.Kernel, search.New(k.Kernel))
-	k.Actions.Register(Actions(workspace)...)
+	workspace, agents := tree.New(k.Kernel, search.New(k.Kernel)), &remarktest.Agents{}
+	comments := New(workspace, agents)
+	k.Actions.Register(comments.Actions()...)
+	k.Actions.Register(inbox.New(k.Kernel).Actions()...)
 	k.Actions.Register(page.Actions(workspace, "")...)
 	k.Actions.Register(workspace.Index.Actions()...)
 	k.Actions.Register(action.Define(action.Spec[action.ByID, action.Undone]{
@@ -41,7 +47,7 @@ func open(t *testing.T, markdown string) *office {
 			return k.Actions.Undo(ctx, c, []string{run.ID}, false)
 		},
 	}))
-	o := &office{Kernel: k, t: t, ada: k.Person("Ada", access.Member), bob: k.Person("Bob", access.Member), cy: k.Person("Cy", access.Guest)}
+	o := &office{Kernel: k, t: t, comments: comments, agents: agents, ada: k.Person("Ada", access.Member), bob: k.Person("Bob", access.Member), cy: k.Person("Cy", access.Guest)}
 	o.helper, o.space = o.ada.Through(k.Agent("Helper", access.Limits{})), k.Space("Reports", o.ada)
 	k.Grant(o.space, o.bob.Chain[0], access.Commenter)
 	k.Grant(o.space, o.cy.Chain[0], access.Commenter)
@@ -133,7 +139,7 @@ func TestAThreadsLife(t *testing.T) {
 	assert.Equal(t, []string{"Bob", "Ada", "Helper", "Maybe"}, []string{found.Author.Name, found.Replies[0].Author.Name, found.Replies[0].Agent.Name, found.Replies[1].Text})
 	assert.NotZero(t, found.Replies[1].EditedAt)
 	assert.False(t, found.BlockGone)
-	assert.Equal(t, []int{1, 1}, []int{o.count("mention.list", in{}), o.count("search.query", in{"query": "walnut"})})
+	assert.Equal(t, []int{1, 1}, []int{o.count("inbox.list", in{}), o.count("search.query", in{"query": "walnut"})})
 
 	o.do(o.cy, "comment.resolve", o.on(in{"id": reply}))
 	assert.Equal(t, "Cy", o.threads(o.on(in{}))[0].ResolvedBy.Name)
@@ -143,7 +149,7 @@ func TestAThreadsLife(t *testing.T) {
 	o.do(o.bob, "comment.delete", o.on(in{"id": first}))
 	found = o.threads(o.on(in{"open": true}))[0]
 	assert.Equal(t, []any{true, "", 2}, []any{found.Deleted, found.Text, len(found.Replies)})
-	assert.Equal(t, []int{0, 0}, []int{o.count("mention.list", in{}), o.count("search.query", in{"query": "walnut"})})
+	assert.Equal(t, []int{0, 0}, []int{o.count("inbox.list", in{}), o.count("search.query", in{"query": "walnut"})})
 	o.do(o.ada, "comment.delete", o.on(in{"id": reply}))
 	o.do(o.ada, "comment.delete", o.on(in{"id": last}))
 	assert.Empty(t, o.threads(o.on(in{})))

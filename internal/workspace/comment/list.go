@@ -2,12 +2,15 @@ package comment
 
 import (
 	"context"
+	"slices"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/store"
 	"atrium/internal/workspace/page"
 	"atrium/internal/workspace/page/merge"
+	"atrium/internal/workspace/remark"
+	"atrium/internal/workspace/talk"
 	"atrium/internal/workspace/tree"
 )
 
@@ -20,8 +23,12 @@ type listing struct {
 type comment struct {
 	ID        string      `json:"id"`
 	Text      string      `json:"text"`
-	Author    access.Ref  `json:"author" doc:"Who it was written by, or for."`
+	Author    access.Ref  `json:"author" doc:"Who it was written by, or for. An agent that wrote in its own right is both author and agent."`
 	Agent     *access.Ref `json:"agent,omitempty"`
+	Kind      talk.Kind   `json:"kind" enum:"comment,reply,question,failure,stopped,notice"`
+	Options   []string    `json:"options,omitempty" doc:"The answers that a question offers."`
+	RunID     string      `json:"runId,omitempty"`
+	Hidden    bool        `json:"hidden,omitempty" doc:"It rests on something that you cannot read, so what it says and quotes is left out."`
 	CreatedAt store.Time  `json:"createdAt"`
 	EditedAt  store.Time  `json:"editedAt,omitzero"`
 }
@@ -37,7 +44,7 @@ type thread struct {
 	Replies    []comment   `json:"replies"`
 }
 
-func (s comments) list(ctx context.Context, _ *action.Call, in listing) (list action.List[thread], err error) {
+func (s *Comments) list(ctx context.Context, c *action.Call, in listing) (list action.List[thread], err error) {
 	if _, err := s.Access.ResourceOf(ctx, in.Resource, tree.Page, tree.File); err != nil {
 		return list, err
 	}
@@ -59,15 +66,27 @@ func (s comments) list(ctx context.Context, _ *action.Call, in listing) (list ac
 	if err != nil {
 		return list, err
 	}
+	var sets []access.SetID
+	for _, r := range slices.Concat(firsts, later) {
+		sets = append(sets, r.Sources)
+	}
+	visible, err := remark.Read(ctx, s.Access, c, sets)
+	if err != nil {
+		return list, err
+	}
 	names, replies := s.Access.Names(ctx), map[string][]comment{}
 	for _, r := range later {
-		replies[r.ThreadID] = append(replies[r.ThreadID], r.show(names))
+		replies[r.ThreadID] = append(replies[r.ThreadID], r.show(names, visible))
 	}
 	return action.PageOf(in.Paging, firsts, func(r record) string { return r.ID }, func(r record) (thread, error) {
 		t := thread{
-			comment: r.show(names), Deleted: r.Deleted, Quote: r.Quote, Replies: replies[r.ID],
+			comment: r.show(names, visible), Deleted: r.Deleted, Replies: replies[r.ID],
 			Resolved: r.ResolvedBy != "", ResolvedBy: names.Optional(r.ResolvedBy),
 		}
+		if t.Hidden {
+			return t, names.Err()
+		}
+		t.Quote = r.Quote
 		if anchor, anchored := anchors[r.ID]; anchored {
 			if t.BlockGone = anchor.Place == merge.Gone; !t.BlockGone {
 				t.Block = &anchor.Block
@@ -77,6 +96,13 @@ func (s comments) list(ctx context.Context, _ *action.Call, in listing) (list ac
 	})
 }
 
-func (r record) show(names *access.Names) comment {
-	return comment{r.ID, r.shown(), names.Ref(r.AuthorID), names.Optional(r.AgentID), r.CreatedAt, r.EditedAt}
+func (r record) show(names *access.Names, visible map[access.SetID]bool) comment {
+	shown := comment{
+		ID: r.ID, Author: names.Ref(r.AuthorID), Agent: names.Optional(r.AgentID), Kind: r.Kind, RunID: r.RunID,
+		Hidden: !visible[r.Sources], CreatedAt: r.CreatedAt, EditedAt: r.EditedAt,
+	}
+	if !shown.Hidden {
+		shown.Text, shown.Options = r.shown(), r.Options.V
+	}
+	return shown
 }

@@ -1,29 +1,42 @@
 package comment
 
 import (
+	"cmp"
 	"context"
 
+	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/store"
+	"atrium/internal/workspace/inbox"
 	"atrium/internal/workspace/page"
+	"atrium/internal/workspace/search"
+	"atrium/internal/workspace/talk"
 )
 
 // commentChanged is both the event and the kind of journal entry.
 const commentChanged = "comment.changed"
 
+// written is the kind of a comment that came by comment.create. The others are what a turn said.
+const written talk.Kind = "comment"
+
 // record is a stored comment.
 type record struct {
 	ID, ResourceID, ThreadID, Quote, AuthorID string
-	CreatedAt                                 store.Time
+	ForID, RunID                              string
+	Kind                                      talk.Kind
+	Options                                   store.JSON[[]string]
+	CreatedAt, RevisedAt                      store.Time
 	state
 }
 
 // state is the part of a comment that can change.
 type state struct {
 	Text, AgentID string
-	EditedAt      store.Time
+	// Sources cover its quote too.
+	Sources  access.SetID
+	EditedAt store.Time
 	// ResolvedBy is set only on a thread's first comment.
 	ResolvedBy string
 	Deleted    bool
@@ -35,7 +48,7 @@ func Any(ctx context.Context, db *store.DB, resource string) (bool, error) {
 }
 
 // lock reads a comment, deleted or not, and holds all those on its resource still.
-func (s comments) lock(ctx context.Context, t target) (record, error) {
+func (s *Comments) lock(ctx context.Context, t target) (record, error) {
 	if err := s.DB.Lock(ctx, t.Resource); err != nil {
 		return record{}, err
 	}
@@ -46,7 +59,7 @@ func (s comments) lock(ctx context.Context, t target) (record, error) {
 	return r, err
 }
 
-func (s comments) lockLive(ctx context.Context, t target) (record, error) {
+func (s *Comments) lockLive(ctx context.Context, t target) (record, error) {
 	r, err := s.lock(ctx, t)
 	if r.Deleted {
 		return r, t.missing()
@@ -55,7 +68,7 @@ func (s comments) lockLive(ctx context.Context, t target) (record, error) {
 }
 
 // lockThread reads the first comment of the thread that a comment is in.
-func (s comments) lockThread(ctx context.Context, t target) (record, error) {
+func (s *Comments) lockThread(ctx context.Context, t target) (record, error) {
 	r, err := s.lock(ctx, t)
 	if err != nil {
 		return r, err
@@ -72,30 +85,33 @@ func (t target) missing() error {
 	return fault.New(fault.NotFound, "there is no comment %q on %s", t.ID, t.Resource)
 }
 
-func (s comments) sizeOf(ctx context.Context, thread string) (int, error) {
+func (s *Comments) sizeOf(ctx context.Context, thread string) (int, error) {
 	return store.Get[int](ctx, s.DB, "SELECT COUNT(*) FROM comments WHERE thread_id = ? AND NOT deleted", thread)
 }
 
 // change gives a comment a new state and journals that, unless it is the same.
-func (s comments) change(ctx context.Context, c *action.Call, r record, next state) error {
+func (s *Comments) change(ctx context.Context, c *action.Call, r record, next state) error {
 	before := r.state
 	if next == before {
 		return nil
 	}
 	r.state = next
-	if err := s.save(ctx, c, r); err != nil {
+	if err := s.save(ctx, r); err != nil {
 		return err
 	}
 	return c.Journal(ctx, commentChanged, r.ResourceID, change{r.ID, &before, next})
 }
 
 // save stores a comment, and brings all that derives from it up to date.
-func (s comments) save(ctx context.Context, c *action.Call, r record) error {
-	err := s.DB.Exec(ctx, `INSERT INTO comments (id, resource_id, thread_id, quote, author_id, created_at, text, agent_id, edited_at, resolved_by, deleted)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+func (s *Comments) save(ctx context.Context, r record) error {
+	err := s.DB.Exec(ctx, `INSERT INTO comments (id, resource_id, thread_id, quote, author_id, for_id, run_id, kind, options, created_at,
+			text, agent_id, sources, edited_at, resolved_by, deleted)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET text = excluded.text, agent_id = excluded.agent_id, edited_at = excluded.edited_at,
-			resolved_by = excluded.resolved_by, deleted = excluded.deleted`,
-		r.ID, r.ResourceID, r.ThreadID, r.Quote, r.AuthorID, r.CreatedAt, r.Text, r.AgentID, r.EditedAt, r.ResolvedBy, r.Deleted)
+			sources = excluded.sources, resolved_by = excluded.resolved_by, deleted = excluded.deleted,
+			revised_at = CASE WHEN comments.text = excluded.text AND comments.deleted = excluded.deleted THEN comments.revised_at ELSE ? END`,
+		r.ID, r.ResourceID, r.ThreadID, r.Quote, r.AuthorID, r.ForID, r.RunID, r.Kind, r.Options, r.CreatedAt,
+		r.Text, r.AgentID, r.Sources, r.EditedAt, r.ResolvedBy, r.Deleted, store.Now())
 	if err != nil {
 		return err
 	}
@@ -106,17 +122,36 @@ func (s comments) save(ctx context.Context, c *action.Call, r record) error {
 	if err := s.anchors.SetInUse(ctx, r.ThreadID, size > 0); err != nil {
 		return err
 	}
-	mentioned, err := page.FindMentions(r.shown())
+	mentioned, err := r.mentions()
 	if err != nil {
 		return err
 	}
-	if err := s.mentions.Set(ctx, c, r.ResourceID, r.ID, mentioned); err != nil {
+	if err := s.mentions.Set(ctx, r.notice(), mentioned); err != nil {
 		return err
 	}
-	if err := s.Index.Put(ctx, r.ResourceID, r.ID, page.Searchable(r.shown())); err != nil {
+	if r.Deleted {
+		if err := s.inbox.Clear(ctx, r.ID); err != nil {
+			return err
+		}
+	}
+	part := search.Part{Resource: r.ResourceID, Name: r.ID, Thread: r.ThreadID, Sources: r.Sources}
+	if err := s.Index.PutPart(ctx, part, page.Searchable(r.shown())); err != nil {
 		return err
 	}
 	return s.Events.Publish(ctx, event.On(r.ResourceID, commentChanged))
+}
+
+func (r record) mentions() (page.Mentioned, error) {
+	mentioned, err := page.FindMentions(r.shown())
+	if r.Kind != written && fault.Is(err, fault.TooLarge) {
+		return nil, nil // A reply that mentions too many is still a reply.
+	}
+	return mentioned, err
+}
+
+// notice is what every notice about the comment says.
+func (r record) notice() inbox.Notice {
+	return inbox.Notice{Place: r.ResourceID, Thread: r.ThreadID, Subject: r.ID, From: cmp.Or(r.AgentID, r.AuthorID), Sources: r.Sources}
 }
 
 // shown is the text that readers get.

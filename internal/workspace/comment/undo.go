@@ -17,7 +17,7 @@ type change struct {
 }
 
 // revert takes back only the part of the comment that the change touched.
-func (s comments) revert(ctx context.Context, c *action.Call, resource string, done change) error {
+func (s *Comments) revert(ctx context.Context, c *action.Call, resource string, done change) error {
 	if err := s.Access.Require(ctx, c.Caller, resource, access.Commenter); err != nil {
 		return err
 	}
@@ -40,25 +40,28 @@ func (s comments) revert(ctx context.Context, c *action.Call, resource string, d
 	case r.Text != done.After.Text:
 		return errEdited()
 	default:
-		err = mayReword(c, r)
-		r.Text, r.AgentID, r.EditedAt = before.Text, before.AgentID, before.EditedAt
+		if !r.writtenBy(c) && !r.requestedBy(c) {
+			return fault.New(fault.Forbidden, "only its author may edit a comment")
+		}
+		r.Text, r.AgentID, r.Sources, r.EditedAt = before.Text, before.AgentID, before.Sources, before.EditedAt
 	}
 	if err != nil {
 		return err
 	}
-	return s.save(ctx, c, r)
+	return s.save(ctx, r)
 }
 
 func errEdited() error { return fault.New(fault.Conflict, "the comment has been edited since") }
 
-func (s comments) mayTakeBack(ctx context.Context, c *action.Call, r record, made state) error {
+func (s *Comments) mayTakeBack(ctx context.Context, c *action.Call, r record, made state) error {
 	if r.Deleted {
 		return nil
 	}
 	if r.Text != made.Text {
 		return errEdited()
 	}
-	answered, err := s.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM comments WHERE thread_id = ? AND id > ? AND NOT deleted)", r.ThreadID, r.ID))
+	answered, err := s.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM comments WHERE thread_id = ? AND id > ? AND kind = ? AND NOT deleted)",
+		r.ThreadID, r.ID, written))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"unicode/utf8"
@@ -9,6 +10,7 @@ import (
 	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/store"
+	"atrium/internal/workspace/inbox"
 	"atrium/internal/workspace/page/merge"
 )
 
@@ -124,7 +126,8 @@ func (p pages) store(ctx context.Context, c *action.Call, d *draft, kind string)
 	if err := p.addVersion(ctx, c, d, kind, now); err != nil {
 		return err
 	}
-	if err := (Mentions{p.Tree}).Set(ctx, c, id, "", d.mentions); err != nil {
+	text := inbox.Notice{Place: id, Subject: id, From: cmp.Or(c.AgentID(), c.Asker.ID)}
+	if err := (Mentions{p.Tree}).Set(ctx, text, d.mentions); err != nil {
 		return err
 	}
 	return p.Index.Put(ctx, id, "body", Searchable(d.markdown))

@@ -12,6 +12,7 @@ import (
 	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/kerneltest"
 	"atrium/internal/kernel/store/storetest"
+	"atrium/internal/workspace/inbox"
 	"atrium/internal/workspace/search"
 	"atrium/internal/workspace/tree"
 )
@@ -33,6 +34,7 @@ func open(t *testing.T) *office {
 	o := &office{Kernel: k, t: t, tree: tree.New(k.Kernel, search.New(k.Kernel))}
 	k.Actions.Register(Actions(o.tree, "https://atrium.test")...)
 	k.Actions.Register(o.tree.Actions()...)
+	k.Actions.Register(inbox.New(k.Kernel).Actions()...)
 	k.Actions.Register(o.tree.Index.Actions()...)
 	k.Actions.Register(action.Define(action.Spec[action.None, action.Undone]{
 		ID: "run.undo", Name: "Undo", Description: "Undo.", Effect: action.Write, Level: action.System, Who: action.Anyone,

@@ -37,16 +37,11 @@ CREATE TABLE page_anchors (
 );
 CREATE INDEX page_anchors_by_page ON page_anchors (page_id);
 
+-- The subject is a page or a comment.
 CREATE TABLE mentions (
-    id          TEXT NOT NULL,
-    resource_id TEXT NOT NULL REFERENCES resources (id),
-    comment_id  TEXT NOT NULL,
-    person_id   TEXT NOT NULL REFERENCES principals (id),
-    times       BIGINT NOT NULL,
-    excerpt     TEXT NOT NULL,
-    asker_id    TEXT NOT NULL,
-    agent_id    TEXT NOT NULL,
-    at          BIGINT NOT NULL,
-    PRIMARY KEY (resource_id, comment_id, person_id)
+    subject   TEXT NOT NULL,
+    person_id TEXT NOT NULL REFERENCES principals (id),
+    times     BIGINT NOT NULL,
+    excerpt   TEXT NOT NULL,
+    PRIMARY KEY (subject, person_id)
 );
-CREATE INDEX mentions_by_person ON mentions (person_id, id);
