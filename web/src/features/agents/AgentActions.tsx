@@ -1,12 +1,12 @@
-import { Link } from "@tanstack/react-router";
-import { Pause, Pencil, Play } from "lucide-react";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { MessageSquare, Pause, Pencil, Play } from "lucide-react";
 import { call } from "@/api/actions";
 import { useAction } from "@/api/hooks";
 import { useMe } from "@/api/me";
 import type { Agent } from "@/api/types";
 import { ShareButton } from "@/features/workspace/ShareButton";
 import { useCommon } from "@/i18n/common";
-import { buttonStyle } from "@/ui/Button";
+import { Button, buttonStyle } from "@/ui/Button";
 import { ConfirmDialog } from "@/ui/ConfirmDialog";
 import { MenuItem, RowMenu } from "@/ui/Menu";
 import { toastOnError } from "@/ui/toast";
@@ -17,10 +17,12 @@ export function AgentActions({ agent }: { agent: Agent }) {
   const common = useCommon();
   const { id, name, role } = agent;
   const isAssistant = id === useMe().assistant;
-  if (role !== "owner" && role !== "editor") return null;
+  const message = agent.active && <MessageButton agent={id} />;
+  if (role !== "owner" && role !== "editor") return message;
 
   return (
     <>
+      {message}
       {role === "owner" && !isAssistant && <ShareButton id={id} title={name} />}
       <Link to="/agents/$id/edit" params={{ id }} className={buttonStyle()}>
         <Pencil />
@@ -28,6 +30,21 @@ export function AgentActions({ agent }: { agent: Agent }) {
       </Link>
       {!isAssistant && <ActivityMenu agent={agent} />}
     </>
+  );
+}
+
+function MessageButton({ agent }: { agent: string }) {
+  const t = useMessages();
+  const navigate = useNavigate();
+  const open = useAction("room.open", ({ id }) => navigate({ to: "/rooms/$id", params: { id } }));
+  return (
+    <Button
+      icon={MessageSquare}
+      busy={open.isPending}
+      onClick={() => open.mutate({ with: [agent] }, toastOnError)}
+    >
+      {t.message}
+    </Button>
   );
 }
 

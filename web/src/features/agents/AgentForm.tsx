@@ -16,6 +16,7 @@ import { Section } from "@/ui/Screen";
 import { budgetLimits } from "./budget";
 import { draftOf, type Draft } from "./draft";
 import { useMessages } from "./messages";
+import { RequestFields } from "./RequestFields";
 import { usePatternOptions } from "./usePatternOptions";
 
 type Fields = ReturnType<typeof useFields<Draft>>;
@@ -23,7 +24,9 @@ type Fields = ReturnType<typeof useFields<Draft>>;
 export function AgentForm(props: {
   agent?: Agent;
   change: { isPending: boolean; error: Error | null };
-  onSubmit: (draft: Draft) => void;
+  /** Whether it is a specialist whose requests this person may rule on. */
+  takesRequests: boolean;
+  onSubmit: (draft: Omit<Draft, "requests"> & Partial<Draft>) => void;
   /** Fields for what can be chosen only at creation. */
   children?: ReactNode;
 }) {
@@ -31,9 +34,10 @@ export function AgentForm(props: {
   const common = useCommon();
   const router = useRouter();
   const form = useFields(draftOf(props.agent));
+  const requests = props.takesRequests ? form.values.requests : undefined;
 
   return (
-    <Form className="gap-8" onSubmit={() => props.onSubmit(form.values)}>
+    <Form className="gap-8" onSubmit={() => props.onSubmit({ ...form.values, requests })}>
       <div className="flex flex-col gap-4">
         <Field label={common.name}>
           <Input required autoFocus={!props.agent} {...form.text("name")} />
@@ -46,6 +50,7 @@ export function AgentForm(props: {
         </Field>
         {props.children}
       </div>
+      {requests && <RequestFields {...form.value("requests")} />}
       <Section title={t.limits}>
         <LimitFields form={form} />
       </Section>

@@ -20,7 +20,8 @@ export function AgentProfile({ agent }: { agent: Agent }) {
   const roleNames = useModelMessages().roles;
   const actions = usePatternOptions("action");
   const skills = usePatternOptions("skill");
-  const approvers = usePrincipalOptions("person", "group");
+  const principals = usePrincipalOptions("person", "group");
+  const requests = agent.access === "own" && agent.requests;
   const { requireApprovalFor = [], approver } = agent.policy;
 
   const named = (values: string[], options: Option[]) =>
@@ -39,6 +40,12 @@ export function AgentProfile({ agent }: { agent: Agent }) {
       <div className="card p-4">
         <Facts>
           <Fact label={t.access}>{t.accessHints[agent.access]}</Fact>
+          {requests && (
+            <>
+              <Tags label={t.senders} tags={named(requests.from, principals)} none={t.nobody} />
+              <Fact label={t.replies}>{t.reviews[requests.review ? "reviewed" : "direct"]}</Fact>
+            </>
+          )}
           <Tags label={t.allowed} tags={named(agent.allowedCapabilities, actions)} none={t.all} />
           <Tags
             label={t.denied}
@@ -51,7 +58,7 @@ export function AgentProfile({ agent }: { agent: Agent }) {
             tags={named(requireApprovalFor, actions)}
             none={t.default}
           />
-          <Fact label={t.approver}>{approver ? labelOf(approvers, approver) : t.theAsker}</Fact>
+          <Fact label={t.approver}>{approver ? labelOf(principals, approver) : t.theAsker}</Fact>
           <Tags label={t.models} tags={models} none={t.organisations} />
           <Tags label={t.budget} tags={budget} none={t.default} />
           <Fact label={t.instructions}>

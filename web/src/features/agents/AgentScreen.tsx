@@ -2,6 +2,7 @@ import { useParams } from "@tanstack/react-router";
 import { useRead } from "@/api/hooks";
 import { GoalBox } from "@/features/goals/GoalBox";
 import { RecentGoals } from "@/features/goals/GoalList";
+import { ReceivedRequests } from "@/features/requests/ReceivedRequests";
 import { useFormat } from "@/i18n/format";
 import { Stat, Stats } from "@/ui/Facts";
 import { Loaded } from "@/ui/Loaded";
@@ -9,6 +10,7 @@ import { Notice } from "@/ui/Notice";
 import { Screen, ScreenHeader, Section } from "@/ui/Screen";
 import { AgentActions } from "./AgentActions";
 import { AgentProfile } from "./AgentProfile";
+import { Archive } from "./Archive";
 import { useMessages } from "./messages";
 
 export default function AgentScreen() {
@@ -27,6 +29,8 @@ export default function AgentScreen() {
               actions={<AgentActions agent={agent} />}
             />
             {agent.active ? <GoalBox agent={id} /> : <Notice tone="neutral" title={t.inactive} />}
+            {agent.archive && <Archive id={agent.archive} />}
+            {agent.access === "own" && agent.role === "owner" && <ReceivedRequests agent={id} />}
             <Section title={t.recent}>
               <Usage id={id} />
               <RecentGoals agent={id} />

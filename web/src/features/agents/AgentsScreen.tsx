@@ -27,7 +27,7 @@ export default function AgentsScreen() {
       <Loaded query={agents}>
         {(items) => (
           <List>
-            {items.map(({ id, name, description, active }) => (
+            {items.map(({ id, name, description, access, active }) => (
               <Row
                 key={id}
                 link={{ to: "/agents/$id", params: { id } }}
@@ -36,6 +36,7 @@ export default function AgentsScreen() {
                 detail={description}
               >
                 {id === me.assistant && <Badge tone="accent">{t.yours}</Badge>}
+                {access === "own" && <Badge>{t.accesses.own}</Badge>}
                 {!active && <Badge>{t.inactive}</Badge>}
               </Row>
             ))}

@@ -21,6 +21,7 @@ export default function EditAgentScreen() {
             <ScreenHeader title={t.editAgent(agent.name)} back={{ label: agent.name, link }} />
             <AgentForm
               agent={agent}
+              takesRequests={agent.access === "own" && agent.role === "owner"}
               change={update}
               onSubmit={(draft) => update.mutate({ id, ...draft })}
             />

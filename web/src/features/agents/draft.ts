@@ -12,6 +12,7 @@ export function draftOf(agent?: Agent) {
     policy: agent?.policy ?? {},
     modelPolicy: agent?.modelPolicy ?? {},
     budget: agent?.budget ?? {},
+    requests: agent?.requests ?? { from: ["everyone"], review: false },
   };
 }
 

@@ -1,5 +1,5 @@
 import { useAll } from "@/api/hooks";
-import { cn } from "@/ui/cn";
+import { Count } from "@/ui/Count";
 
 /** The requests that are waiting for this person. */
 export function usePendingApprovals() {
@@ -7,16 +7,5 @@ export function usePendingApprovals() {
 }
 
 export function PendingCount({ className }: { className?: string }) {
-  const count = usePendingApprovals().data?.length;
-  if (!count) return null;
-  return (
-    <span
-      className={cn(
-        "min-w-4.5 rounded-full bg-primary px-1 text-center text-[11px]/4.5 font-medium text-white",
-        className,
-      )}
-    >
-      {count > 99 ? "99+" : count}
-    </span>
-  );
+  return <Count value={usePendingApprovals().data?.length} className={className} />;
 }

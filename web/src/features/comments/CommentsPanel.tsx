@@ -1,13 +1,17 @@
-import { MessageSquare, X } from "lucide-react";
+import { MessageSquare } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { call } from "@/api/actions";
+import { useAll } from "@/api/hooks";
+import type { Agent } from "@/api/types";
+import { RequestCard } from "@/features/requests/RequestCard";
+import { isOpen } from "@/features/requests/RequestStatus";
 import { atLeast } from "@/features/workspace/kinds";
-import { useCommon } from "@/i18n/common";
-import { Button, IconButton } from "@/ui/Button";
-import { Loaded } from "@/ui/Loaded";
+import { SidePanel } from "@/features/workspace/SidePanel";
+import { Button } from "@/ui/Button";
+import { Loaded, shownData } from "@/ui/Loaded";
 import { Segments } from "@/ui/Segments";
 import { Composer } from "./Composer";
 import { useMessages } from "./messages";
+import { sendComment } from "./send";
 import { Quote, ThreadCard } from "./ThreadCard";
 import type { Comments, Thread } from "./useComments";
 
@@ -41,34 +45,37 @@ export function WithComments(props: { comments: Comments; role?: string; childre
 
 function Panel({ comments, role }: { comments: Comments; role?: string }) {
   const t = useMessages();
-  const common = useCommon();
-  const { resource, query, panel: { anchor, focus } = {}, setPanel } = comments;
+  const { resource, query, panel: { anchor, draft, focus } = {}, setPanel } = comments;
   const isFocus = ({ id, replies }: Thread) =>
     id === focus || replies.some(({ id }) => id === focus);
   const [chosen, setChosen] = useState<"open" | "resolved">();
   const shown = chosen ?? (comments.threads?.find(isFocus)?.resolved ? "resolved" : "open");
 
-  async function send(text: string) {
-    await call("comment.create", { resource, text, ...anchor });
+  const reviews = shownData(useAll("a2a.list", { place: resource })) ?? [];
+  // The latest review stays in view once it has ended, because its reply is on its card.
+  const requests = reviews.filter(
+    (request, index) => (index === 0 || isOpen(request)) === (shown === "open"),
+  );
+
+  async function send(text: string, reviewers: Agent[]) {
+    await sendComment({ resource, text, ...anchor }, reviewers);
     setChosen("open");
   }
 
   return (
-    <aside
-      aria-label={t.comments}
-      className="fixed top-0 right-0 z-40 flex h-dvh w-full shrink-0 flex-col border-l bg-panel sm:w-84 lg:sticky lg:z-auto"
+    <SidePanel
+      title={t.comments}
+      actions={<Segments label={t.show} options={t.filters} value={shown} onChange={setChosen} />}
+      onClose={() => setPanel(undefined)}
     >
-      <div className="flex items-center gap-2 border-b py-2 pr-2 pl-4">
-        <h2 className="flex-1 font-semibold">{t.comments}</h2>
-        <Segments label={t.show} options={t.filters} value={shown} onChange={setChosen} />
-        <IconButton icon={X} label={common.close} onClick={() => setPanel(undefined)} />
-      </div>
       <div className="flex flex-1 flex-col gap-3 overflow-y-auto p-3">
         {atLeast(role, "commenter") && (
           <div className="flex flex-col gap-2">
             {anchor?.quote && <Quote text={anchor.quote} />}
             <Composer
-              key={anchor?.quote}
+              key={`${anchor?.quote} ${draft}`}
+              resource={resource}
+              initial={draft}
               label={t.write}
               autoFocus={!!anchor}
               onSend={send}
@@ -76,10 +83,13 @@ function Panel({ comments, role }: { comments: Comments; role?: string }) {
             />
           </div>
         )}
+        {requests.map((request) => (
+          <RequestCard key={request.id} request={request} />
+        ))}
         <Loaded query={query}>
           {(all) => {
             const threads = all.filter(({ resolved }) => resolved === (shown === "resolved"));
-            if (threads.length === 0)
+            if (threads.length + requests.length === 0)
               return <p className="py-8 text-center text-muted">{t.none[shown]}</p>;
             return threads.map((thread) => (
               <ThreadCard
@@ -91,6 +101,6 @@ function Panel({ comments, role }: { comments: Comments; role?: string }) {
           }}
         </Loaded>
       </div>
-    </aside>
+    </SidePanel>
   );
 }

@@ -1,5 +1,6 @@
 import { useState } from "react";
-import { useChange } from "@/api/hooks";
+import { useAll, useChange } from "@/api/hooks";
+import type { Agent } from "@/api/types";
 import { useCommon } from "@/i18n/common";
 import { Button } from "@/ui/Button";
 import { ChoiceList, useChoiceKeys } from "@/ui/ChoiceList";
@@ -8,6 +9,7 @@ import { Textarea } from "@/ui/Input";
 import { ErrorNotice } from "@/ui/Notice";
 import { toLinks, toNames } from "./mentions";
 import { useMessages } from "./messages";
+import { ReviewOffer } from "./ReviewOffer";
 import { useMentionable, type Mention } from "./useMentionable";
 
 /** A box to write a comment in. Enter sends it, and "@" mentions someone or something. */
@@ -16,7 +18,9 @@ export function Composer(props: {
   /** The Markdown to start from. */
   initial?: string;
   autoFocus?: boolean;
-  onSend: (markdown: string) => Promise<unknown>;
+  /** The resource that a mentioned specialist can be asked to review. An edit has none. */
+  resource?: string;
+  onSend: (markdown: string, reviewers: Agent[]) => Promise<unknown>;
   /** Runs once it has been sent, or given up. */
   onClose?: () => void;
 }) {
@@ -26,15 +30,22 @@ export function Composer(props: {
   const [{ text, mentions }, setDraft] = useState(() => toNames(props.initial ?? ""));
   const [caret, setCaret] = useState(0);
   const typed = /(?<![A-Za-z0-9])@([^\s@]*)$/.exec(text.slice(0, caret))?.[1];
+  const markdown = toLinks(text.trim(), mentions);
+  const agents = useAll("agent.list", {}, { enabled: mentions.size > 0 }).data ?? [];
+  const specialists = agents.filter(
+    ({ id, access }) => props.resource && access === "own" && markdown.includes(`(/people/${id})`),
+  );
+  const offersReview = specialists.length > 0;
 
   function close() {
     setDraft(toNames(""));
     props.onClose?.();
   }
-  const send = useChange(props.onSend, close);
+  const send = useChange((reviewers: Agent[]) => props.onSend(markdown, reviewers), close);
 
-  function submit() {
-    if (text.trim() && !send.isPending) send.mutate(toLinks(text.trim(), mentions));
+  /** Enter never shares anything: a review takes its own button. */
+  function submit(reviewers: Agent[] = []) {
+    if (markdown && !send.isPending) send.mutate(reviewers);
   }
 
   function mention(picked: Mention) {
@@ -58,6 +69,9 @@ export function Composer(props: {
           setDraft({ text: target.value, mentions });
           setCaret(target.selectionStart);
         }}
+        onFocus={({ target }) => {
+          if (text === toNames(props.initial ?? "").text) target.selectionStart = text.length;
+        }}
         onKeyDown={(event) => {
           if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
           event.preventDefault();
@@ -65,15 +79,34 @@ export function Composer(props: {
         }}
       />
       {typed !== undefined && <Mentions field={field} typed={typed} onPick={mention} />}
+      {props.resource && offersReview && (
+        <ReviewOffer resource={props.resource} specialists={specialists} />
+      )}
       <ErrorNotice error={send.error} />
       {(text || props.onClose) && (
-        <div className="flex justify-end gap-2">
-          <Button variant="ghost" onClick={close}>
+        <div className="flex flex-wrap justify-end gap-1.5">
+          <Button variant="ghost" className="px-2" onClick={close}>
             {common.cancel}
           </Button>
-          <Button type="submit" variant="primary" busy={send.isPending} disabled={!text.trim()}>
-            {props.initial ? common.save : t.send}
-          </Button>
+          {offersReview ? (
+            <>
+              <Button type="submit" className="px-2" disabled={send.isPending}>
+                {t.ask}
+              </Button>
+              <Button
+                variant="primary"
+                className="px-2"
+                disabled={send.isPending}
+                onClick={() => submit(specialists)}
+              >
+                {t.review}
+              </Button>
+            </>
+          ) : (
+            <Button type="submit" variant="primary" busy={send.isPending} disabled={!markdown}>
+              {props.resource ? t.send : common.save}
+            </Button>
+          )}
         </div>
       )}
     </Form>

@@ -3,6 +3,8 @@ import { useEffect, useRef, useState, type ReactNode } from "react";
 import { call } from "@/api/actions";
 import { useAction } from "@/api/hooks";
 import { useMe } from "@/api/me";
+import type { Agent } from "@/api/types";
+import { Turns } from "@/features/rooms/Turns";
 import { Byline } from "@/features/workspace/Byline";
 import { atLeast } from "@/features/workspace/kinds";
 import { useCommon } from "@/i18n/common";
@@ -15,6 +17,7 @@ import { toastOnError } from "@/ui/toast";
 import { useDialog } from "@/ui/useDialog";
 import { Composer } from "./Composer";
 import { useMessages } from "./messages";
+import { sendComment } from "./send";
 import type { Thread } from "./useComments";
 
 export function Quote({ text }: { text: string }) {
@@ -37,6 +40,8 @@ export function ThreadCard(props: {
   const resolve = useAction("comment.resolve");
   const mayComment = atLeast(role, "commenter");
   const { id, resolved, quote } = thread;
+  const reply = (text: string, reviewers?: Agent[]) =>
+    sendComment({ resource, text, parent: id }, reviewers);
   useEffect(() => {
     if (focused) card.current?.scrollIntoView({ block: "nearest" });
   }, [focused]);
@@ -54,15 +59,11 @@ export function ThreadCard(props: {
           />
         )}
       </Remark>
-      {thread.replies.map((reply) => (
-        <Remark key={reply.id} resource={resource} remark={reply} role={role} />
+      {thread.replies.map((remark) => (
+        <Remark key={remark.id} resource={resource} remark={remark} role={role} />
       ))}
-      {mayComment && !resolved && (
-        <Composer
-          label={t.reply}
-          onSend={(text) => call("comment.create", { resource, text, parent: id })}
-        />
-      )}
+      <Turns place={resource} thread={id} onAnswer={(text) => reply(text)} />
+      {mayComment && !resolved && <Composer label={t.reply} resource={resource} onSend={reply} />}
     </article>
   );
 }
@@ -101,8 +102,8 @@ function Remark(props: {
         </div>
         {props.children}
         {!remark.deleted && (mine || props.role === "owner") && (
-          <RowMenu name={t.commentBy(author.name)}>
-            {mine && (
+          <RowMenu name={t.commentBy((remark.agent ?? author).name)}>
+            {mine && !remark.agent && (
               <MenuItem icon={Pencil} onSelect={() => setEditing(true)}>
                 {common.edit}
               </MenuItem>
@@ -123,9 +124,18 @@ function Remark(props: {
           onClose={() => setEditing(false)}
         />
       ) : (
-        <Markdown text={text} className="[&_p]:whitespace-pre-line" />
+        <Body remark={remark} />
       )}
       {dialog.element}
     </div>
   );
+}
+
+function Body({ remark: { kind, text, hidden } }: { remark: Thread["replies"][number] }) {
+  const t = useMessages();
+  if (hidden) return <p className="text-muted italic">{t.hidden}</p>;
+  if (kind === "stopped") return <p className="text-muted">{t.stopped}</p>;
+  if (kind === "notice") return <p className="wrap-anywhere text-muted">{text}</p>;
+  if (kind === "failure") return <p className="wrap-anywhere text-danger">{text}</p>;
+  return <Markdown text={text} className="[&_p]:whitespace-pre-line" />;
 }

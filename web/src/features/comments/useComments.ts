@@ -10,6 +10,8 @@ export type Anchor = Pick<Input<"comment.create">, "quote" | "block">;
 interface Panel {
   /** What the comment being written is about. */
   anchor?: Anchor;
+  /** The Markdown that it starts with. */
+  draft?: string;
   /** The comment to bring into view. */
   focus?: string;
 }

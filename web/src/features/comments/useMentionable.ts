@@ -1,18 +1,23 @@
-import { User } from "lucide-react";
+import { Bot, User } from "lucide-react";
 import { useAll, useRead } from "@/api/hooks";
 import { presentResource } from "@/features/workspace/kinds";
 import { includesTyped } from "@/lib/includes";
 import { useDebounced } from "@/lib/useDebounced";
 import type { Choice } from "@/ui/ChoiceList";
+import { useMessages } from "./messages";
 
 /** A mention is a link: [@Ada](/people/usr_…) or [Prices](/pages/pag_…). */
 export interface Mention {
   text: string;
   href: string;
+  /** Set when it was picked from among the agents. */
+  agent?: boolean;
 }
 
-/** The people, pages, tables and files whose names hold what was typed after "@". */
+/** The people, agents, pages, tables and files whose names hold what was typed after "@". */
 export function useMentionable(typed: string, onPick: (mention: Mention) => void): Choice[] {
+  const t = useMessages();
+  const usable = useAll("agent.list", {}).data ?? [];
   const principals = useAll("principal.list", {}).data ?? [];
   const title = useDebounced(typed, 150) || undefined;
   const resources = useRead(
@@ -30,11 +35,21 @@ export function useMentionable(typed: string, onPick: (mention: Mention) => void
       label: name,
       pick: () => onPick({ text: `@${name}`, href: `/people/${id}` }),
     }));
+  const agents = usable
+    .filter(({ active, name }) => active && includesTyped(typed, name))
+    .slice(0, 4)
+    .map(({ id, name, access }) => ({
+      id,
+      icon: Bot,
+      label: name,
+      hint: access === "own" ? t.specialist : t.agent,
+      pick: () => onPick({ text: `@${name}`, href: `/people/${id}`, agent: true }),
+    }));
   const things = (resources ?? [])
     .filter(({ title }) => includesTyped(typed, title))
     .map(({ id, title }) => {
       const { Icon, address } = presentResource(id);
       return { id, icon: Icon, label: title, pick: () => onPick({ text: title, href: address }) };
     });
-  return [...people, ...things];
+  return [...people, ...agents, ...things];
 }

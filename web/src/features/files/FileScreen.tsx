@@ -1,6 +1,7 @@
 import { useParams } from "@tanstack/react-router";
 import { Download, History, RefreshCw } from "lucide-react";
 import { useRead } from "@/api/hooks";
+import { AssistantButton, useAssistant, WithAssistant } from "@/features/assistant/Assistant";
 import { CommentOnSelection } from "@/features/comments/CommentOnSelection";
 import { CommentsButton, WithComments } from "@/features/comments/CommentsPanel";
 import { useComments } from "@/features/comments/useComments";
@@ -37,6 +38,7 @@ function OpenFile({ file }: { file: FileInfo }) {
   const format = useFormat();
   const dialog = useDialog();
   const comments = useComments(id);
+  const assistant = useAssistant(id, comments);
   const { replace } = useUploads();
   const role = useRead("resource.get", { id }).data?.role;
   const editable = atLeast(role, "editor");
@@ -47,39 +49,42 @@ function OpenFile({ file }: { file: FileInfo }) {
     dialog.show(<VersionsDialog id={id} editable={editable} onClose={dialog.close} />);
 
   return (
-    <WithComments comments={comments} role={role}>
-      <Screen>
-        <div className="flex flex-col gap-2">
-          <ResourceHeader id={id}>
-            <IconButton icon={History} label={t.versions} onClick={showVersions} />
-            <CommentsButton comments={comments} />
-          </ResourceHeader>
-          <div className="flex flex-wrap items-center gap-2">
-            <p className="flex-1 max-sm:basis-full">
-              <Byline person={file.author} agent={file.agent} at={file.createdAt} />
-              <span className="text-muted">
-                {` · ${format.bytes(file.size)} · ${t.version(version)}`}
-              </span>
-            </p>
-            {editable && (
-              <Button icon={RefreshCw} onClick={chooseReplacement}>
-                {t.replace}
-              </Button>
-            )}
-            <a href={downloadAddress(file)} download className={buttonStyle()}>
-              <Download />
-              {t.download}
-            </a>
+    <WithAssistant assistant={assistant}>
+      <WithComments comments={comments} role={role}>
+        <Screen>
+          <div className="flex flex-col gap-2">
+            <ResourceHeader id={id}>
+              <IconButton icon={History} label={t.versions} onClick={showVersions} />
+              <CommentsButton comments={comments} />
+              <AssistantButton assistant={assistant} />
+            </ResourceHeader>
+            <div className="flex flex-wrap items-center gap-2">
+              <p className="flex-1 max-sm:basis-full">
+                <Byline person={file.author} agent={file.agent} at={file.createdAt} />
+                <span className="text-muted">
+                  {` · ${format.bytes(file.size)} · ${t.version(version)}`}
+                </span>
+              </p>
+              {editable && (
+                <Button icon={RefreshCw} onClick={chooseReplacement}>
+                  {t.replace}
+                </Button>
+              )}
+              <a href={downloadAddress(file)} download className={buttonStyle()}>
+                <Download />
+                {t.download}
+              </a>
+            </div>
           </div>
-        </div>
-        <CommentOnSelection
-          enabled={atLeast(role, "commenter")}
-          onComment={(quote) => comments.setPanel({ anchor: { quote } })}
-        >
-          <Preview key={version} file={file} />
-        </CommentOnSelection>
-      </Screen>
-      {dialog.element}
-    </WithComments>
+          <CommentOnSelection
+            enabled={atLeast(role, "commenter")}
+            onComment={(quote) => comments.setPanel({ anchor: { quote } })}
+          >
+            <Preview key={version} file={file} />
+          </CommentOnSelection>
+        </Screen>
+        {dialog.element}
+      </WithComments>
+    </WithAssistant>
   );
 }

@@ -2,6 +2,7 @@ import { Link, useParams } from "@tanstack/react-router";
 import { FileText } from "lucide-react";
 import { useRead } from "@/api/hooks";
 import type { Goal } from "@/api/types";
+import { toNames } from "@/features/comments/mentions";
 import { RunStats } from "@/features/trace/RunStats";
 import { hasEnded } from "@/features/trace/status";
 import { Trace } from "@/features/trace/Trace";
@@ -31,17 +32,18 @@ export default function GoalScreen() {
 function GoalView({ goal }: { goal: Goal }) {
   const t = useMessages();
   const run = useRead("run.get", { id: goal.runId });
-  const isLong = goal.description.length > maxTitleLength;
+  const asked = toNames(goal.description).text;
+  const isLong = asked.length > maxTitleLength;
 
   return (
     <>
       <ScreenHeader
-        title={isLong ? `${goal.description.slice(0, maxTitleLength / 2)}…` : goal.description}
+        title={isLong ? `${asked.slice(0, maxTitleLength / 2)}…` : asked}
         back={{ label: t.goals, link: { to: "/goals" } }}
         description={<Byline goal={goal} />}
         actions={<GoalActions goal={goal} />}
       />
-      {isLong && <p className="wrap-anywhere whitespace-pre-wrap">{goal.description}</p>}
+      {isLong && <p className="wrap-anywhere whitespace-pre-wrap">{asked}</p>}
       <Attention goal={goal} />
       <Loaded query={run}>{(data) => <RunStats run={data} />}</Loaded>
       <Trace runId={goal.runId} ended={hasEnded(goal)} />

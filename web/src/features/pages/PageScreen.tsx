@@ -3,6 +3,7 @@ import { History } from "lucide-react";
 import { useEffect, useSyncExternalStore } from "react";
 import type { Output } from "@/api/actions";
 import { useRead } from "@/api/hooks";
+import { AssistantButton, useAssistant, WithAssistant } from "@/features/assistant/Assistant";
 import { CommentOnSelection } from "@/features/comments/CommentOnSelection";
 import { CommentsButton, WithComments } from "@/features/comments/CommentsPanel";
 import { useComments } from "@/features/comments/useComments";
@@ -44,6 +45,7 @@ function Workbench({ id, page, role }: { id: string; page: OpenPage; role?: stri
   const t = useMessages();
   const dialog = useDialog();
   const comments = useComments(id);
+  const assistant = useAssistant(id, comments);
   const state = useSyncExternalStore(session.subscribe, session.getState);
   const editable = atLeast(role, "editor");
 
@@ -56,11 +58,11 @@ function Workbench({ id, page, role }: { id: string; page: OpenPage; role?: stri
   }, [editor, session, comments.threads]);
 
   /** The server anchors a comment by quoting the saved page, so the page is saved first. */
-  async function comment(index: number, words?: string) {
+  async function comment(index: number, words?: string, draft?: string) {
     await session.flush();
     const block = session.savedBlock(index);
     const quote = (words || block?.text)?.slice(0, maxQuote);
-    comments.setPanel({ anchor: { block: block?.index, quote } });
+    comments.setPanel({ anchor: { block: block?.index, quote }, draft });
   }
 
   function commentOnSelection(selected: string) {
@@ -75,25 +77,29 @@ function Workbench({ id, page, role }: { id: string; page: OpenPage; role?: stri
   }
 
   return (
-    <WithComments comments={comments} role={role}>
-      <div className="mx-auto flex max-w-3xl flex-col gap-5 px-4 pt-5 pb-16 md:px-12 md:pt-10">
-        <ResourceHeader id={id} onNamed={() => editor.view.focus()}>
-          {editable && <SaveStatus state={state} />}
-          <IconButton icon={History} label={t.history} onClick={() => void showHistory()} />
-          <CommentsButton comments={comments} />
-        </ResourceHeader>
-        <CommentOnSelection enabled={role === "commenter"} onComment={commentOnSelection}>
-          <PageEditor
-            page={page}
-            editable={editable}
-            onComment={(index, words) => void comment(index, words)}
-            onOpenThread={(focus) => comments.setPanel({ focus })}
-          />
-        </CommentOnSelection>
-        <SaveNotices session={session} state={state} />
-      </div>
-      <LeaveGuard session={session} />
-      {dialog.element}
-    </WithComments>
+    <WithAssistant assistant={assistant}>
+      <WithComments comments={comments} role={role}>
+        <div className="mx-auto flex max-w-3xl flex-col gap-5 px-4 pt-5 pb-16 md:px-12 md:pt-10">
+          <ResourceHeader id={id} onNamed={() => editor.view.focus()}>
+            {editable && <SaveStatus state={state} />}
+            <IconButton icon={History} label={t.history} onClick={() => void showHistory()} />
+            <CommentsButton comments={comments} />
+            <AssistantButton assistant={assistant} />
+          </ResourceHeader>
+          <CommentOnSelection enabled={role === "commenter"} onComment={commentOnSelection}>
+            <PageEditor
+              page={page}
+              editable={editable}
+              onComment={(index, words) => void comment(index, words)}
+              onAgent={(index, draft) => void comment(index, undefined, draft)}
+              onOpenThread={(focus) => comments.setPanel({ focus })}
+            />
+          </CommentOnSelection>
+          <SaveNotices session={session} state={state} />
+        </div>
+        <LeaveGuard session={session} />
+        {dialog.element}
+      </WithComments>
+    </WithAssistant>
   );
 }

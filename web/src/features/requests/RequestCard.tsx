@@ -59,7 +59,7 @@ export function RequestCard({ request, untitled }: { request: Request; untitled?
           untitled ? "pl-4" : "pl-3",
         )}
       >
-        {request.shared.length > 0 && <Shared request={request} />}
+        {request.shared.some(({ name }) => name) && <Shared request={request} />}
         {mine && (isOpen(request) ? <Cancel id={id} /> : <Undo id={id} />)}
       </footer>
     </article>
@@ -89,7 +89,11 @@ function Entry({ request, entry }: { request: Request; entry: Request["entries"]
 function Answer({ id, options }: { id: string; options?: string[] }) {
   const send = useAction("a2a.answer");
   return (
-    <AnswerForm options={options} change={send} onAnswer={(answer) => send.mutate({ id, answer })} />
+    <AnswerForm
+      options={options}
+      change={send}
+      onAnswer={(answer) => send.mutate({ id, answer })}
+    />
   );
 }
 

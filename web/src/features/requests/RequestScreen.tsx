@@ -22,7 +22,6 @@ export default function RequestScreen() {
 function RequestView({ request }: { request: Request }) {
   const t = useMessages();
   const { agent } = request;
-  const owned = useRead("agent.get", { id: agent.id }).data?.role === "owner";
   const byline = (
     <div className="flex flex-wrap items-center gap-2">
       <span role="status" className="flex">
@@ -39,7 +38,7 @@ function RequestView({ request }: { request: Request }) {
     <>
       <ScreenHeader title={t.requestTo(agent.name)} description={byline} />
       <RequestCard request={request} untitled />
-      {owned && <Work request={request} />}
+      {request.mayTrace && <Work request={request} />}
     </>
   );
 }

@@ -20,11 +20,6 @@ export const useMessages = defineMessages({
     workHint: "Only its owners see this. The person who asked sees its questions and its reply.",
     received: "Requests received",
     noneReceived: "Nobody has sent it a request yet.",
-    review: "Request a review",
-    ask: "Ask directly",
-    reviewHint: (agent: string, title: string) =>
-      `shares “${title}” with ${agent}, to read and comment on until it replies. It can draw on its own archive, and its owners can see the request.`,
-    askHint: "uses only what you, it and everyone here may read.",
   },
   zh: {
     requestTo: (agent) => `给 ${agent} 的请求`,
@@ -45,10 +40,5 @@ export const useMessages = defineMessages({
     workHint: "仅其所有者可见。请求人只能看到它的提问和答复。",
     received: "收到的请求",
     noneReceived: "还没有人向它发送请求。",
-    review: "请求审阅",
-    ask: "直接提问",
-    reviewHint: (agent, title) =>
-      `会把“${title}”共享给 ${agent}，答复之前它可以阅读和评论。它可以参考自己的资料库，其所有者能看到这个请求。`,
-    askHint: "只会用到你、它和这里的每个人都能阅读的内容。",
   },
 });

@@ -1,18 +1,24 @@
 import { useRead } from "@/api/hooks";
+import { AssistantButton, useAssistant, WithAssistant } from "@/features/assistant/Assistant";
 import { ResourceHeader } from "@/features/workspace/ResourceHeader";
 import { shownData } from "@/ui/Loaded";
 import { Workbench, type WorkbenchProps } from "./Workbench";
 
 export function TableScreen(props: WorkbenchProps) {
   const description = shownData(useRead("table.get", { id: props.id }))?.description;
+  const assistant = useAssistant(props.id);
   return (
-    // On a phone, the tab bar takes the bottom of the screen.
-    <div className="flex h-[calc(100dvh-3.5rem)] flex-col md:h-dvh">
-      <div className="px-4 pt-4 pb-2">
-        <ResourceHeader id={props.id} />
-        {description && <p className="mt-1 line-clamp-2 text-muted">{description}</p>}
+    <WithAssistant assistant={assistant}>
+      {/* On a phone, the tab bar takes the bottom of the screen. */}
+      <div className="flex h-[calc(100dvh-3.5rem)] flex-col md:h-dvh">
+        <div className="px-4 pt-4 pb-2">
+          <ResourceHeader id={props.id}>
+            <AssistantButton assistant={assistant} />
+          </ResourceHeader>
+          {description && <p className="mt-1 line-clamp-2 text-muted">{description}</p>}
+        </div>
+        <Workbench {...props} />
       </div>
-      <Workbench {...props} />
-    </div>
+    </WithAssistant>
   );
 }

@@ -13,6 +13,8 @@ export function PageEditor(props: {
   editable: boolean;
   /** Starts a thread on a block, or on words inside it. */
   onComment: (block: number, words?: string) => void;
+  /** Starts a thread on a block with the mention of an agent. */
+  onAgent: (block: number, draft: string) => void;
   onOpenThread: (thread: string) => void;
 }) {
   const { editor } = props.page;
@@ -48,7 +50,7 @@ export function PageEditor(props: {
           <BlockHandle editor={editor} onComment={props.onComment} />
           <Toolbar editor={editor} onComment={commentOnSelection} />
           <SlashMenu editor={editor} />
-          <MentionMenu editor={editor} />
+          <MentionMenu editor={editor} onAgent={props.onAgent} />
         </>
       )}
     </div>

@@ -1,0 +1,22 @@
+import { linkOptions, type LinkOptions } from "@tanstack/react-router";
+import type { Item } from "@/api/actions";
+import { presentResource } from "@/features/workspace/kinds";
+
+export type Notice = Item<"inbox.list">;
+
+/** Where a notice leads. */
+export function linkOf({ kind, place, thread, subject }: Notice): LinkOptions {
+  if (kind === "approval") return linkOptions({ to: "/approvals/$id", params: { id: subject } });
+  const params = { id: place?.id ?? "" };
+  switch (place?.kind) {
+    case "room":
+      return linkOptions({ to: "/rooms/$id", params, search: { thread, message: subject } });
+    case "request":
+      return linkOptions({ to: "/requests/$id", params });
+    case "goal":
+      return linkOptions({ to: "/goals/$id", params });
+    default:
+      // A mention in a page's own text has no comment to open.
+      return { ...presentResource(params.id).link, hash: thread && subject };
+  }
+}

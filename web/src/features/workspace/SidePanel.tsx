@@ -1,0 +1,27 @@
+import { X } from "lucide-react";
+import type { ReactNode } from "react";
+import { useCommon } from "@/i18n/common";
+import { IconButton } from "@/ui/Button";
+
+/** Sits beside a resource's screen, in a row with it, or over it where there is no room. */
+export function SidePanel(props: {
+  title: string;
+  actions?: ReactNode;
+  onClose: () => void;
+  children: ReactNode;
+}) {
+  const common = useCommon();
+  return (
+    <aside
+      aria-label={props.title}
+      className="fixed top-0 right-0 z-40 flex h-dvh w-full shrink-0 flex-col border-l bg-panel sm:w-88 lg:sticky lg:z-auto 2xl:w-104"
+    >
+      <div className="flex items-center gap-1 border-b py-2 pr-2 pl-4">
+        <h2 className="flex-1 truncate font-semibold">{props.title}</h2>
+        {props.actions}
+        <IconButton icon={X} label={common.close} onClick={props.onClose} />
+      </div>
+      {props.children}
+    </aside>
+  );
+}
