@@ -9,6 +9,8 @@ import (
 	"time"
 )
 
+func init() { register("import", imports) }
+
 const million = 1_000_000
 
 // imports imports a million rows while another person edits the same table, and
@@ -30,7 +32,7 @@ func imports(dir string) {
 	close(done)
 	waits := <-edits
 	slices.Sort(waits)
-	fmt.Printf("| Import 1,000,000 rows of CSV | %s, in %d MB at most | | | 500 MB |\n", brief(took), s.peakMemory())
+	fmt.Printf("| Import 1,000,000 rows of CSV | %s, in %d MB at most | | | 500 MB |\n", brief(took), s.memory(peak)/1e6)
 	fmt.Printf("| Edits to that table meanwhile | %d landed; median %s, slowest %s | | | keep landing |\n",
 		len(waits), brief(waits[len(waits)/2]), brief(waits[len(waits)-1]))
 

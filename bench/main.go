@@ -1,36 +1,54 @@
 // Command bench measures a built atrium over HTTP, and prints a Markdown table.
 // Each figure is a ratio of two measurements from the same run, because
 // absolute times say more about the machine than about the code.
+//
+//	go run ./bench [NAME...]
+//
+// With no names it runs them all. A benchmark is one file, which calls [register].
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
-var (
-	binary = flag.String("atrium", "bin/atrium", "the binary to measure")
-	only   = flag.String("run", "", "run only the benchmarks whose names match this")
-)
+var binary = flag.String("atrium", "bin/atrium", "the binary to measure")
+
+// A benchmark prints its own rows. It has dir to itself.
+type benchmark func(dir string)
+
+var benchmarks = map[string]benchmark{}
+
+func register(name string, b benchmark) { benchmarks[name] = b }
 
 func main() {
 	flag.Parse()
-	fmt.Println("| work | measured | against | ratio | target |\n|---|---|---|---|---|")
-	for _, b := range []struct {
-		name string
-		run  func(dir string)
-	}{{"upsert", upserts}, {"import", imports}, {"layout", layouts}} {
-		if regexp.MustCompile(*only).MatchString(b.name) {
-			dir := must(os.MkdirTemp("", "atrium-bench"))
-			b.run(dir)
-			check(os.RemoveAll(dir))
+	known, chosen := slices.Sorted(maps.Keys(benchmarks)), flag.Args()
+	if len(chosen) == 0 {
+		chosen = known
+	}
+	for _, name := range chosen {
+		if benchmarks[name] == nil {
+			log.Fatalf("there is no benchmark %q; choose from %s", name, strings.Join(known, ", "))
 		}
 	}
+	fmt.Println("| work | measured | against | ratio | target |\n|---|---|---|---|---|")
+	for _, name := range chosen {
+		benchmarks[name].run()
+	}
+}
+
+func (b benchmark) run() {
+	dir := must(os.MkdirTemp("", "atrium-bench"))
+	defer os.RemoveAll(dir)
+	b(dir)
 }
 
 // check ends the run: a benchmark that meets an error has measured nothing.
@@ -61,10 +79,17 @@ func medians(rounds int, contenders ...func() time.Duration) []time.Duration {
 	}
 	middle := make([]time.Duration, len(contenders))
 	for i, all := range times {
-		slices.Sort(all)
-		middle[i] = all[rounds/2]
+		middle[i] = median(all)
 	}
 	return middle
+}
+
+func median[T cmp.Ordered](all []T) T { return slices.Sorted(slices.Values(all))[len(all)/2] }
+
+func expect(got int64, want int) {
+	if got != int64(want) {
+		check(fmt.Errorf("counted %d, want %d", got, want))
+	}
 }
 
 func report(work string, measured time.Duration, against string, baseline time.Duration, target string) {

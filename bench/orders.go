@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"time"
 )
@@ -35,7 +34,7 @@ func orderObject(n int) []byte {
 	for i, value := range order(n) {
 		row[columns[i].name] = value
 	}
-	return must(json.Marshal(row))
+	return encode(row)
 }
 
 // ordersJSON is a list of count rows.
@@ -53,10 +52,4 @@ func (s *server) upsert(rows []byte, count int) (table string, took time.Duratio
 	body := fmt.Appendf(nil, `{"table": %q, "rows": %s}`, table, rows)
 	took = timed(func() { expect(s.send("table.upsert", body).Get("inserted").Int(), count) })
 	return table, took
-}
-
-func expect(got int64, want int) {
-	if got != int64(want) {
-		check(fmt.Errorf("got %d rows, want %d", got, want))
-	}
 }

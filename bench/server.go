@@ -18,17 +18,27 @@ import (
 
 type object = map[string]any
 
+func encode(value any) []byte { return must(json.Marshal(value)) }
+
+var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
+
 // server is an atrium process on SQLite, with its default durability.
 type server struct {
 	cmd               *exec.Cmd
 	url, token, space string
 }
 
-func start(dir string) *server {
+// start serves an empty organisation. Its only settings are env, so that no
+// real model is ever called.
+func start(dir string, env ...string) *server {
 	data := must(os.MkdirTemp(dir, "data"))
-	token := must(exec.Command(*binary, "admin", "token", "--data", data, "--email", "bench@example.com").Output())
-	s := &server{cmd: exec.Command(*binary, "serve", "--data", data, "--listen", "127.0.0.1:0"), token: strings.TrimSpace(string(token))}
-	s.cmd.Stderr = os.Stderr
+	atrium := func(args ...string) *exec.Cmd {
+		cmd := exec.Command(*binary, append(args, "--data", data)...)
+		cmd.Env, cmd.Stderr = append([]string{"HOME=" + data}, env...), os.Stderr
+		return cmd
+	}
+	token := must(atrium("admin", "token", "--email", "bench@example.com").Output())
+	s := &server{cmd: atrium("serve", "--listen", "127.0.0.1:0"), token: strings.TrimSpace(string(token))}
 	greeting := bufio.NewReader(must(s.cmd.StdoutPipe()))
 	check(s.cmd.Start())
 	s.url = regexp.MustCompile(`http://\S+`).FindString(must(greeting.ReadString('\n')))
@@ -44,7 +54,7 @@ func (s *server) stop() {
 func (s *server) post(path string, body io.Reader) gjson.Result {
 	request := must(http.NewRequest(http.MethodPost, s.url+path, body))
 	request.Header.Set("Authorization", "Bearer "+s.token)
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	check(err)
 	defer response.Body.Close()
 	answer := must(io.ReadAll(response.Body))
@@ -59,11 +69,17 @@ func (s *server) send(action string, body []byte) gjson.Result {
 }
 
 func (s *server) call(action string, input object) gjson.Result {
-	return s.send(action, must(json.Marshal(input)))
+	return s.send(action, encode(input))
 }
 
-// peakMemory is the most that the process has had resident, in MB. It needs Linux.
-func (s *server) peakMemory() int {
+// What Linux tells of a process's memory.
+const (
+	resident = "VmRSS"
+	peak     = "VmHWM" // The most that has been resident.
+)
+
+// memory is in bytes.
+func (s *server) memory(kind string) int {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))
-	return must(strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))) * 1024 / 1e6
+	return must(strconv.Atoi(string(regexp.MustCompile(kind + `:\s*(\d+)`).FindSubmatch(status)[1]))) * 1024
 }

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// A script plays the model. It is given a Chat Completions request, and returns
+// the message to answer with. Requests that overlap call it concurrently.
+type script func(request gjson.Result) object
+
+func says(text string) object { return object{"content": text} }
+
+// chat is a server whose model is a script on loopback, and one person's
+// private room with their assistant.
+type chat struct {
+	*server
+	model *httptest.Server
+	room  string
+}
+
+func startChat(dir string, play script) *chat {
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := must(io.ReadAll(r.Body))
+		chunk := object{
+			"choices": []object{{"index": 0, "delta": play(gjson.ParseBytes(request)), "finish_reason": "stop"}},
+			"usage":   object{"prompt_tokens": len(request) / 4, "completion_tokens": 10},
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		must(fmt.Fprintf(w, "data: %s\n\ndata: [DONE]\n\n", encode(chunk)))
+	}))
+	s := start(dir, "ATRIUM_MODEL=openai/scripted", "OPENAI_API_KEY=sk-scripted", "OPENAI_BASE_URL="+model.URL+"/v1")
+	assistant := s.call("user.me", object{}).Get("assistant").Str
+	return &chat{s, model, s.call("room.open", object{"with": []string{assistant}}).Get("id").Str}
+}
+
+func (c *chat) stop() {
+	c.server.stop()
+	c.model.Close()
+}
+
+// begin starts a conversation, and returns its thread.
+func (c *chat) begin(text string) string {
+	return c.call("room.post", object{"room": c.room, "text": text, "startThread": true}).Get("id").Str
+}
+
+func (c *chat) follow(thread, text string) {
+	c.call("room.post", object{"room": c.room, "text": text, "thread": thread})
+}
+
+// reply waits for the agent to have the last word in a thread, and returns it.
+func (c *chat) reply(thread string) string {
+	const patience = 5 * time.Minute
+	for began := time.Now(); time.Since(began) < patience; {
+		// A short turn is not kept waiting, and a long one is not crowded out.
+		time.Sleep(2*time.Millisecond + time.Since(began)/2)
+		last := c.call("room.history", object{"room": c.room, "thread": thread, "limit": 1}).Get("items.@reverse.0")
+		switch last.Get("kind").Str {
+		case "message":
+		case "reply":
+			return last.Get("text").Str
+		default:
+			panic("a turn ended in " + last.Raw)
+		}
+	}
+	panic("no reply came in " + thread)
+}
+
+// inParallel does count pieces of work, with so many clients at once.
+func inParallel(clients, count int, work func(n int)) {
+	var (
+		all  sync.WaitGroup
+		next atomic.Int64
+	)
+	for range clients {
+		all.Go(func() {
+			for n := int(next.Add(1)) - 1; n < count; n = int(next.Add(1)) - 1 {
+				work(n)
+			}
+		})
+	}
+	all.Wait()
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+func init() { register("latency", latency) }
+
+// latency compares the wait for an agent's first thought with one durable write.
+func latency(dir string) {
+	asked := make(chan time.Time, 1)
+	c := startChat(dir, func(gjson.Result) object {
+		asked <- time.Now()
+		return says("Done.")
+	})
+	defer c.stop()
+
+	var sinceAccepted []time.Duration
+	turn := func() time.Duration {
+		sent := time.Now()
+		thread := c.begin(fmt.Sprintf("Which orders of week %d are still unpaid?", len(sinceAccepted)))
+		accepted := time.Now()
+		arrived := <-asked
+		sinceAccepted = append(sinceAccepted, arrived.Sub(accepted))
+		c.reply(thread)
+		return arrived.Sub(sent)
+	}
+	quiet := c.call("room.create", object{"name": "No agents"}).Get("id").Str
+	write := func() time.Duration {
+		return timed(func() { c.call("room.post", object{"room": quiet, "text": "Which orders are still unpaid?"}) })
+	}
+	times := medians(301, write, turn)
+	report("From an accepted message to the first model request", median(sinceAccepted), "one durable write", times[0], "5×")
+	report("The same, from sending the message", times[1], "one durable write", times[0], "")
+}
