@@ -75,11 +75,19 @@ for (const [name, look] of Object.entries(looks)) {
       const { assistant = "", space = "" } = await act(admin, "user.me");
       await act(admin, "goal.create", { description: "Say hello" });
       const page = await newPage(admin, "# Teas\n\n- [x] See [prices](/x)\n\n<b>raw</b>");
+      const room = (await act(admin, "room.create", { name: "Buying", topic: "Tea" })).id;
+      const thread = (await act(admin, "room.post", { room, text: "Hello @all" })).id;
+      await act(admin, "room.post", { room, thread, text: "**Hello**" });
+      const chat = (await act(admin, "room.open", { with: [assistant] })).id;
       const paths = [
         "/",
         "/goals",
         "/approvals",
         "/inbox",
+        "/rooms",
+        `/rooms/${room}`,
+        `/rooms/${room}?thread=${thread}`,
+        `/rooms/${chat}`,
         "/trash",
         "/agents",
         `/agents/${assistant}`,

@@ -11,6 +11,7 @@ const affected: Record<string, string[] | undefined> = {
   task: ["task"],
   approval: ["approval", "disclosure", "goal", "run", "turn", "inbox"],
   comment: ["comment"],
+  room: ["room"],
   inbox: ["inbox"],
   a2a: ["a2a"],
   agent: ["agent", "principal"],
@@ -31,7 +32,8 @@ const contents: Record<string, string[] | undefined> = {
 
 /** Events about what is said in one room, and the reads of it that they refresh beside the list of rooms. */
 const talk: Record<string, string[] | undefined> = {
-  "room.posted": ["room.get", "room.history", "room.message"],
+  "message.created": ["room.get", "room.history"],
+  "message.updated": ["room.get", "room.history", "room.message"],
   "room.read": ["room.get", "room.history"],
 };
 

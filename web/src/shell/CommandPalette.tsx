@@ -82,8 +82,6 @@ export function CommandPalette({ onClose }: { onClose: () => void }) {
 /** What the server finds in pages, tables, files and messages. */
 function useFound(search: string) {
   const navigate = useNavigate();
-  const rooms = useRooms().all;
-  const nameOf = useRoomName();
   const typed = search.trim();
   const query = useDebounced(typed, 150);
   const found = useRead(
@@ -91,25 +89,26 @@ function useFound(search: string) {
     { query, limit: 12, kinds: ["folder", "page", "table", "file", "room"] },
     { enabled: query !== "", keepPrevious: true, alwaysStale: true },
   );
-  const entries = (typed ? (found.data?.items ?? []) : [])
-    // A room whose name matches is listed under Chat.
-    .filter(({ kind, part }) => kind !== "room" || part)
-    .map(({ id, kind, title, excerpt, part }): Entry => {
+  const entries = (typed ? (found.data?.items ?? []) : []).flatMap(
+    ({ id, kind, title, excerpt, message, thread }): Entry | [] => {
       if (kind === "room") {
-        const room = rooms.find((room) => room.id === id);
+        // A room whose name matches is listed under Chat.
+        if (!message) return [];
+        const run = () => void navigate(roomLink(id, { thread, message }));
         return {
-          id: `${id} ${part ?? ""}`,
+          id: message,
           icon: MessageSquareText,
-          label: room ? nameOf(room) : title,
+          label: title,
           detail: withoutMarks(excerpt),
-          run: () => void navigate(roomLink(id, { message: part })),
+          run,
         };
       }
       const { Icon, link } = presentResource(id);
       const text = kind === "page" ? withoutMarks(excerpt) : excerpt;
       const detail = text === title ? undefined : text;
       return { id, icon: Icon, label: title, detail, run: () => void navigate(link) };
-    });
+    },
+  );
   return { entries, error: found.error, busy: query !== typed || found.isFetching };
 }
 

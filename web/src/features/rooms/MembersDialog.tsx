@@ -27,7 +27,10 @@ export function MembersDialog({ room, onClose }: { room: Room; onClose: () => vo
   const navigate = useNavigate();
   const members = useAll("room.members", { id: room.id });
   const present = members.data?.map(({ id }) => id) ?? [];
-  const options = useInvitable("person", "agent", "group");
+  const isOwner = room.role === "owner";
+  const options = useInvitable(
+    ...(isOwner ? (["person", "agent", "group"] as const) : (["agent"] as const)),
+  );
   const invite = useAction("room.invite");
   const remove = useAction("room.remove");
   const mayInvite = atLeast(room.role, "editor") && me.role !== "guest";
@@ -56,7 +59,7 @@ export function MembersDialog({ room, onClose }: { room: Room; onClose: () => vo
           onPick={(member) => invite.mutate({ room: room.id, members: [member] })}
         >
           <Button icon={Plus} className="self-start">
-            {t.addMembers}
+            {isOwner ? t.addMembers : t.addAgents}
           </Button>
         </Picker>
       )}
@@ -70,7 +73,7 @@ export function MembersDialog({ room, onClose }: { room: Room; onClose: () => vo
                 {id === me.id ? (
                   <Button onClick={confirmLeave}>{t.leave}</Button>
                 ) : (
-                  room.role === "owner" && (
+                  isOwner && (
                     <IconButton
                       icon={X}
                       label={common.removeNamed(name)}

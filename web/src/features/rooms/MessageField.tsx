@@ -1,5 +1,5 @@
 import { Bot, Megaphone, User } from "lucide-react";
-import { useState, type ComponentProps } from "react";
+import { useLayoutEffect, useState, type ComponentProps } from "react";
 import { includesTyped } from "@/lib/includes";
 import { ChoiceList, useChoiceKeys, type Choice } from "@/ui/ChoiceList";
 import type { Draft } from "./drafts";
@@ -25,6 +25,9 @@ export function MessageField(props: Props) {
   const [field, setField] = useState<HTMLTextAreaElement | null>(null);
   const [caret, setCaret] = useState(0);
   const typed = /(?<!\w)@([^\s@]*)$/.exec(words.text.slice(0, caret))?.[1];
+
+  // Text that was there before the field is continued at its end.
+  useLayoutEffect(() => field?.setSelectionRange(field.value.length, field.value.length), [field]);
 
   function insert(name: string, ...added: Words["mentions"]) {
     field?.setRangeText(`@${name} `, words.text.lastIndexOf("@", caret - 1), caret, "end");
@@ -59,11 +62,6 @@ export function MessageField(props: Props) {
         enterKeyHint="send"
         value={words.text}
         className="field-sizing-content max-h-[35dvh] min-w-0 flex-1 resize-none px-1.5 py-1.5 outline-none placeholder:truncate pointer-coarse:py-2 pointer-coarse:text-base"
-        onFocus={({ target, relatedTarget }) => {
-          // Text that was there before the field is continued at its end.
-          const end = target.value.length;
-          if (!relatedTarget && target.selectionEnd === 0) target.setSelectionRange(end, end);
-        }}
         onBlur={() => setCaret(0)}
         onChange={({ target }) => {
           onChange({ text: target.value, mentions: words.mentions });

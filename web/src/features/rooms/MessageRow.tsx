@@ -34,7 +34,8 @@ import { useMessages } from "./messages";
 import type { Message, Room } from "./model";
 import { Speaker, Words } from "./Speaker";
 
-export const mayEdit = (message: Message, me: string) => message.author === me && !message.deleted;
+export const mayEdit = (message: Message, me: string) =>
+  message.author === me && message.kind === "message" && !message.deleted && !message.hidden;
 
 interface Props {
   room: Room;

@@ -48,7 +48,7 @@ export function NewRoomDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <Field label={common.name}>
-        <Input required maxLength={100} {...form.text("name")} />
+        <Input required maxLength={200} {...form.text("name")} />
       </Field>
       <Field label={t.visibility}>
         <Select options={t.visibilities} {...form.text("kind")} />

@@ -81,17 +81,20 @@ function SettingsDialog({ room, onClose }: { room: Room; onClose: () => void }) 
   const t = useMessages();
   const common = useCommon();
   const form = useFields({ name: room.name, topic: room.topic });
+  const { name, topic } = form.values;
   const update = useAction("room.update", onClose);
   return (
     <FormDialog
       title={t.settings}
       submit={common.save}
       change={update}
-      onSubmit={() => update.mutate({ id: room.id, ...form.values })}
+      onSubmit={() =>
+        update.mutate({ id: room.id, topic, name: name === room.name ? undefined : name })
+      }
       onClose={onClose}
     >
       <Field label={common.name}>
-        <Input required maxLength={100} {...form.text("name")} />
+        <Input required maxLength={200} disabled={room.role !== "owner"} {...form.text("name")} />
       </Field>
       <Field label={t.topic}>
         <Input maxLength={500} {...form.text("topic")} />

@@ -107,10 +107,9 @@ const quietStyle = "shrink-0 rounded px-1 font-medium hover:text-ink pointer-coa
 function Progress({ turn, mine, deciding }: { turn: Turn; mine: boolean; deciding: boolean }) {
   const t = useMessages();
   const cancel = useAction("goal.cancel");
-  const forAsker = mine ? t.waitingForYou : t.waitingFor(turn.asker.name);
   const waits = {
-    answer: forAsker,
-    approval: deciding ? t.waitingForYou : mine ? t.waitingForApproval : forAsker,
+    answer: mine ? t.waitingForYou : t.waitingFor(turn.asker.name),
+    approval: deciding ? t.waitingForYou : t.waitingForApproval,
     credit: t.noCredit,
   };
   return (

@@ -25,9 +25,7 @@ export function useCandidates(room: Room): Candidate[] {
     ...members
       .filter(({ kind }) => kind === "person")
       .map(({ id, name }) => ({ id, name, isAgent: false })),
-    ...usable
-      .filter(({ id, active }) => active && id !== me.assistant)
-      .map(({ id, name }) => ({ id, name, isAgent: true })),
+    ...usable.filter(({ active }) => active).map(({ id, name }) => ({ id, name, isAgent: true })),
     ...directory
       .filter(({ kind }) => kind === "person")
       .map(({ id, name }) => ({ id, name, isAgent: false, absent: !hasGroups })),
