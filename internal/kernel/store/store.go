@@ -16,7 +16,7 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib" // The "pgx" driver.
 	"github.com/jmoiron/sqlx"
-	_ "modernc.org/sqlite" // The "sqlite" driver.
+	"modernc.org/sqlite"
 )
 
 // Options says where the data lives.
@@ -83,11 +83,11 @@ func (db *DB) connectSQLite() error {
 	writing := "&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
 	// Without these, every savepoint copies the pages that it touches to a temporary file.
 	writing += "&_pragma=temp_store(MEMORY)&_pragma=cache_size(-32000)"
-	if db.writers, err = openPool("sqlite", dsn+writing, 1); err != nil {
+	if db.writers, err = openSQLite(dsn+writing, 1); err != nil {
 		return err
 	}
 	db.group = &groupCommit{pool: db.writers}
-	db.readers, err = openPool("sqlite", dsn+"&_pragma=query_only(1)", 8)
+	db.readers, err = openSQLite(dsn+"&_pragma=query_only(1)", 8)
 	return err
 }
 
@@ -104,21 +104,33 @@ func (db *DB) connectPostgres() (err error) {
 		return errors.New("the database address must start with postgres://; leave it out to use SQLite")
 	}
 	// Two pools, so that writers queueing on a lock cannot starve readers.
-	if db.writers, err = openPool("pgx", db.options.URL, 12); err != nil {
+	if db.writers, err = openPostgres(db.options.URL, 12); err != nil {
 		return err
 	}
-	db.readers, err = openPool("pgx", db.options.URL, 12)
+	db.readers, err = openPostgres(db.options.URL, 12)
 	return err
 }
 
-func openPool(driver, dsn string, size int) (*sqlx.DB, error) {
-	pool, err := sql.Open(driver, dsn)
+func openSQLite(dsn string, size int) (*sqlx.DB, error) {
+	connector, err := sqlite.NewConnector(dsn)
 	if err != nil {
 		return nil, err
 	}
+	return newPool(sql.OpenDB(preparingConnector{connector}), "sqlite", size), nil
+}
+
+func openPostgres(address string, size int) (*sqlx.DB, error) {
+	pool, err := sql.Open("pgx", address)
+	if err != nil {
+		return nil, err
+	}
+	return newPool(pool, "pgx", size), nil
+}
+
+func newPool(pool *sql.DB, driver string, size int) *sqlx.DB {
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	scanning := sqlx.NewDb(pool, driver)
 	scanning.MapperFunc(snakeCase)
-	return scanning, nil
+	return scanning
 }
