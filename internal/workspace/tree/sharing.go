@@ -132,10 +132,12 @@ func (t *Tree) setGrant(ctx context.Context, resource, principal string, role ac
 	if before, err = t.Access.SetGrant(ctx, resource, principal, role); err != nil || before == role {
 		return before, err
 	}
-	if owned, err := t.Access.HasOwner(ctx, resource); err != nil {
-		return before, err
-	} else if !owned {
-		return before, fault.New(fault.Conflict, "that would leave it with no owner: make someone else an owner first")
+	if before == access.Owner {
+		if owned, err := t.Access.HasOwner(ctx, resource); err != nil {
+			return before, err
+		} else if !owned {
+			return before, fault.New(fault.Conflict, "that would leave it with no owner: make someone else an owner first")
+		}
 	}
 	// The principal is told too, because they may just have lost sight of it.
 	changed := event.On(resource, grantChanged)
