@@ -7,7 +7,6 @@ package inbox
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"atrium/internal/kernel"
@@ -68,13 +67,19 @@ func (b *Inbox) Add(ctx context.Context, n Notice) error {
 		if err != nil {
 			return err
 		}
-		// Even the event would tell them that something happened there.
-		role, err := b.Access.RoleOn(ctx, access.Caller{Authority: access.As(person.ID), Asker: person}, n.Place)
-		if err != nil || role == access.NoRole {
-			return err
-		}
-		return b.Events.Publish(ctx, event.For(n.Person, changed, n.Person))
+		_, err = b.announce(ctx, person.ID, n.Place)
+		return err
 	})
+}
+
+// announce tells a person that a notice of theirs has changed, and reports whether it did. It
+// does not if they cannot read its place: even the event would say that something happened there.
+func (b *Inbox) announce(ctx context.Context, person, place string) (bool, error) {
+	role, err := b.Access.RoleOn(ctx, access.Caller{Authority: access.As(person), Asker: access.Principal{ID: person}}, place)
+	if err != nil || role == access.NoRole {
+		return false, err
+	}
+	return true, b.Events.Publish(ctx, event.For(person, changed, person))
 }
 
 // Clear removes the notices about a subject that has been dealt with, or
@@ -105,10 +110,11 @@ func whose(people []string) store.SQL { return store.When(len(people) > 0, "pers
 // change runs a statement on notices, and tells those whose notices it touched.
 func (b *Inbox) change(ctx context.Context, statement store.SQL) error {
 	return b.DB.Write(ctx, func(ctx context.Context) error {
-		people, err := store.All[string](ctx, b.DB, "? RETURNING person_id", statement)
-		for _, person := range slices.Compact(slices.Sorted(slices.Values(people))) {
-			if err := b.Events.Publish(ctx, event.For(person, changed, person)); err != nil {
-				return err
+		touched, err := store.All[struct{ PersonID, Place string }](ctx, b.DB, "? RETURNING person_id, place", statement)
+		told := map[string]bool{}
+		for _, n := range touched {
+			if err == nil && !told[n.PersonID] {
+				told[n.PersonID], err = b.announce(ctx, n.PersonID, n.Place)
 			}
 		}
 		return err

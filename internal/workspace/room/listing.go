@@ -7,6 +7,7 @@ import (
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/store"
+	"atrium/internal/workspace/tree"
 )
 
 type room struct {
@@ -22,9 +23,14 @@ type room struct {
 	LastAt   store.Time   `json:"lastAt,omitzero"`
 }
 
+type listing struct {
+	Name string `json:"name,omitempty" maxLength:"200" doc:"Only rooms whose name holds this text. Give it when you look for one room, so that you read no others."`
+	action.Paging
+}
+
 func (s *Rooms) listingActions() []*action.Action {
 	return []*action.Action{
-		action.Define(action.Spec[action.Paging, action.List[room]]{
+		action.Define(action.Spec[listing, action.List[room]]{
 			ID: "room.list", Name: "List rooms", Keywords: "channels chats groups direct messages unread 群聊 频道 私聊 列表 未读",
 			Description: "List the channels, group chats and direct rooms that you are in, oldest first, with their ids and unread counts.",
 			Effect:      action.Read, Level: action.Business, Who: action.Anyone,
@@ -46,12 +52,16 @@ func (s *Rooms) listingActions() []*action.Action {
 	}
 }
 
-func (s *Rooms) list(ctx context.Context, c *action.Call, in action.Paging) (action.List[room], error) {
-	rows, err := store.All[record](ctx, s.DB, "SELECT * FROM rooms r WHERE id > ? AND ? ORDER BY id LIMIT ?", in.Cursor, c.CanOpen("r.id"), in.Fetch())
+func (s *Rooms) list(ctx context.Context, c *action.Call, in listing) (action.List[room], error) {
+	found, err := s.Access.Resources(ctx, c.Caller, access.Filter{Kinds: []string{tree.Room}, TitleHas: in.Name, After: in.Cursor, Limit: in.Fetch()})
 	if err != nil {
 		return action.List[room]{}, err
 	}
-	return action.PageOf(in, rows, func(r record) string { return r.ID }, func(r record) (room, error) {
+	return action.PageOf(in.Paging, found, func(r access.Resource) string { return r.ID }, func(resource access.Resource) (room, error) {
+		r, err := s.find(ctx, resource.ID)
+		if err != nil {
+			return room{}, err
+		}
 		c.Read(r.ID)
 		return s.show(ctx, c.Caller, r)
 	})

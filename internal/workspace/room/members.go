@@ -39,7 +39,7 @@ type invitation struct {
 
 type removal struct {
 	inRoom
-	Member string `json:"member" minLength:"1" maxLength:"200" doc:"The id of a person, group or agent. Give your own to leave."`
+	Member string `json:"member" minLength:"1" maxLength:"200" doc:"The id of a person, group or agent. A person gives their own to leave."`
 }
 
 func (s *Rooms) memberActions() []*action.Action {
@@ -235,6 +235,9 @@ func (s *Rooms) remove(ctx context.Context, c *action.Call, in removal) (none ac
 	}
 	if err := s.Access.Require(ctx, c.Caller, in.Room, needed); err != nil {
 		return none, err
+	}
+	if leaving && !c.IsPerson() {
+		return none, fault.New(fault.Forbidden, "one who leaves a room cannot undo that, so they must do it in person")
 	}
 	if _, err := s.holdShared(ctx, in.Room); err != nil {
 		return none, err

@@ -50,6 +50,9 @@ type extras struct {
 
 func (e entry) author() string { return cmp.Or(e.AgentID, e.AskerID) }
 
+// gone reports whether nothing is left of a message, not even a stub above its replies.
+func (e entry) gone() bool { return e.Deleted && e.Replies == 0 }
+
 // entry reads a message, deleted or not.
 func (s *Rooms) entry(ctx context.Context, room, id string) (entry, error) {
 	e, found, err := store.Find[entry](ctx, s.DB, "SELECT * FROM room_messages WHERE id = ?", id)

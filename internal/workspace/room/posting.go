@@ -66,6 +66,9 @@ func (s *Rooms) post(ctx context.Context, c *action.Call, in posting) (message, 
 		if first, err = s.first(ctx, r.ID, in.Thread); err != nil {
 			return message{}, err
 		}
+		if first.gone() {
+			return message{}, missing(r.ID, in.Thread)
+		}
 		e.ThreadID = first.ID
 	}
 	if err := s.append(ctx, &r, &e); err != nil {

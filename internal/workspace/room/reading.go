@@ -130,7 +130,7 @@ func (s *Rooms) message(ctx context.Context, c *action.Call, in target) (message
 	if err != nil {
 		return message{}, err
 	}
-	if e.Deleted && e.Replies == 0 {
+	if e.gone() {
 		return message{}, missing(in.Room, in.ID)
 	}
 	shown, err := s.showAll(ctx, c, []entry{e})

@@ -194,6 +194,14 @@ func (s *Rooms) revertPost(ctx context.Context, c *action.Call, room string, don
 	case digest(e.content) != done.After:
 		return errChanged()
 	}
+	answered, err := s.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM room_messages WHERE room_id = ? AND thread_id = ? AND kind = ? AND NOT deleted)",
+		room, e.ID, posted))
+	if err != nil {
+		return err
+	}
+	if answered {
+		return fault.New(fault.Conflict, "the message has been answered since")
+	}
 	// Its files stay, free to be sent again: saving them was a change of its own.
 	for _, file := range e.Extras.V.Files {
 		if err := s.DB.Exec(ctx, "DELETE FROM room_attachments WHERE file_id = ?", file); err != nil {
