@@ -110,5 +110,5 @@ func TestKillWhileAnApprovalIsPending(t *testing.T) {
 	t.Log("finished after", time.Since(began).Round(time.Millisecond))
 
 	assert.Equal(t, []string{"Approved"}, ann.Titles(ann.Space))
-	assert.ElementsMatch(t, []string{"Personal", "Done before"}, ann.Titles(""))
+	assert.ElementsMatch(t, []string{"Personal", "Company", "Done before"}, ann.Titles(""))
 }

@@ -44,7 +44,7 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		assert.Contains(t, reply.Message(), c.cause, name)
 		assert.Less(t, len(reply.Body), 1000, name)
 	}
-	assert.Equal(t, []string{"Personal"}, ann.Titles(""))
+	assert.ElementsMatch(t, []string{"Personal", "Company"}, ann.Titles(""))
 	assert.Contains(t, ann.Do(http.MethodPost, "/api/actions/user.me?wait=soon", nil).Message(), "such as 30s")
 	assert.Contains(t, ann.Do(http.MethodGet, "/api/agents/goals?limit=many", nil).Message(), "limit")
 	assert.Equal(t, "not_found", ann.Call("no.such", nil).Code())
@@ -56,7 +56,7 @@ func TestIdempotencyKey(t *testing.T) {
 	first := ann.Call("space.create", in{"name": "Once"}, "Idempotency-Key", "k")
 	assert.JSONEq(t, first.Body, ann.Call("space.create", `{ "name" : "Once" }`, "Idempotency-Key", "k").Body)
 	assert.Equal(t, http.StatusConflict, ann.Call("space.create", in{"name": "Other"}, "Idempotency-Key", "k").Status)
-	assert.ElementsMatch(t, []string{"Personal", "Once"}, ann.Titles(""))
+	assert.ElementsMatch(t, []string{"Personal", "Company", "Once"}, ann.Titles(""))
 }
 
 func TestALongActionAnswersWithItsTask(t *testing.T) {

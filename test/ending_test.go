@@ -39,7 +39,7 @@ func TestWhatCannotBeStoredAsItIsDoesNotStallARun(t *testing.T) {
 	assert.Equal(t, "a\uFFFDb", goal.Reach("completed").Get("report").Str)
 	assert.Contains(t, model.Requests()[1].Last().Results[0].Text, "JSON cannot hold")
 	assert.Contains(t, model.Requests()[2].Last().Results[0].Text, "not valid JSON")
-	assert.Equal(t, []string{"Personal"}, org.Admin.Titles(""))
+	assert.ElementsMatch(t, []string{"Personal", "Company"}, org.Admin.Titles(""))
 }
 
 func TestACancelledModelCallStillShowsItsCost(t *testing.T) {

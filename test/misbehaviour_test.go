@@ -50,7 +50,7 @@ func TestInvalidInputComesBackWithWhatIsNeededToMendIt(t *testing.T) {
 		assert.Contains(t, results[i].Text, want)
 	}
 	assert.Contains(t, goal.Steps().Get("2.error.message").Str, "missing property 'name'")
-	assert.Equal(t, []string{"Personal"}, org.Admin.Titles(""))
+	assert.ElementsMatch(t, []string{"Personal", "Company"}, org.Admin.Titles(""))
 }
 
 func TestEveryLimitStopsARunawayModel(t *testing.T) {

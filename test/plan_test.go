@@ -76,5 +76,5 @@ func TestABadPlanRunsNothingAndIsMadeAgain(t *testing.T) {
 	))
 	org.Admin.Ask("Plan it").Reach("completed")
 	assert.Contains(t, model.Requests()[1].Last().Results[0].Text, "wait for each other")
-	assert.ElementsMatch(t, []string{"Personal", "Once"}, org.Admin.Titles(""))
+	assert.ElementsMatch(t, []string{"Personal", "Company", "Once"}, org.Admin.Titles(""))
 }
