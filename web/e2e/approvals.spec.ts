@@ -129,7 +129,7 @@ test.describe("on a phone", () => {
     expect(model.conversation()).toContain("Those prices are old");
 
     await admin.getByRole("button", { name: "Menu" }).tap();
-    await admin.getByRole("dialog").locator("a[href^='/spaces/']").tap();
+    await admin.getByRole("dialog").getByRole("link", { name: "Personal" }).tap();
     await expect(admin.getByRole("dialog")).toBeHidden();
     await expect(admin.getByText("Nothing in here yet")).toBeVisible();
   });

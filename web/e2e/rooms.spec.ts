@@ -124,6 +124,8 @@ test("an agent asks, waits for approval and streams its reply in a thread", asyn
   await admin.goto(`/rooms/${room}`);
   await say(admin, "@Scout restock the shop");
   await expect(threadOf(admin)).toContainText("Which tea?");
+  await expect(threadOf(admin).getByRole("textbox")).toBeFocused();
+  await expect(admin.getByRole("button", { name: /^1 reply.*Waiting for you/ })).toBeVisible();
   await expectAccessible(admin);
 
   await visitor.getByRole("button", { name: /^1 reply/ }).click();
@@ -142,6 +144,14 @@ test("an agent asks, waits for approval and streams its reply in a thread", asyn
   await expect(visitor.getByRole("button", { name: /^3 replies/ })).toBeVisible();
   await expect(threadOf(visitor).getByRole("status")).toHaveCount(0);
   await expect(threadOf(visitor).getByText("It is ordered.")).toHaveCount(1);
+
+  const steps = { name: "See its steps, or undo them" };
+  await expect(visitor.getByRole("button", steps)).toHaveCount(0);
+  await threadOf(admin).getByText("It is ordered.").hover();
+  await admin.getByRole("button", steps).last().click();
+  await expect(admin.getByRole("button", { name: "Undo changes" })).toBeVisible();
+  await admin.getByRole("main").getByRole("link", { name: "Goals" }).click();
+  await expect(admin.getByRole("link", { name: /@Scout restock the shop/ })).toBeVisible();
 });
 
 test("what the room holds back is offered to the asker alone", async ({
@@ -220,7 +230,7 @@ test.describe("on a phone", () => {
     await expectAccessible(admin);
     await admin.getByRole("link", { name: "Back" }).tap();
     await admin.getByRole("button", { name: /^Assistant/ }).tap();
-    await admin.getByRole("button", { name: "New chat" }).tap();
+    await expect(admin.getByText("What can I help with?")).toBeVisible();
     await say(admin, "Good morning");
     await expect(threadOf(admin)).toContainText("Hello, Ada.");
     await admin.getByRole("button", { name: "Back" }).tap();

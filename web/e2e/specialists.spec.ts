@@ -92,7 +92,13 @@ test("the inbox takes an answer and an approval in place, and leads to the rest"
   await expect(admin.getByText("Nothing here yet")).toBeVisible();
 
   model.script({ tool: ["ask", { question: "Which supplier?" }] }, { text: "They pay late." });
-  await act(admin, "a2a.send", { agent: legal, message: "Can we trust them?" });
+  await admin.goto(`/agents/${legal}`);
+  await admin.getByRole("button", { name: "Send a request" }).click();
+  await admin.getByLabel("What do you need?").fill("Can we trust them?");
+  await admin.getByRole("dialog").getByRole("button", { name: "Send a request" }).click();
+  await expectStatus(admin, "Has a question");
+  await admin.getByRole("link", { name: "Inbox 1" }).click();
+  await expect(admin.getByRole("heading", { level: 1 })).toHaveText("Inbox");
   await admin.getByRole("textbox", { name: "Your answer" }).fill("Wuyi Tea");
   await admin.keyboard.press("Enter");
   const reply = admin.getByRole("link", { name: "Legal replied" });
@@ -113,6 +119,13 @@ test("the inbox takes an answer and an approval in place, and leads to the rest"
   await admin.getByRole("radio", { name: "All" }).click();
   await reply.click();
   await expectStatus(admin, "Answered");
+
+  model.script({ text: "By two weeks." });
+  await admin.getByRole("button", { name: "Follow up" }).click();
+  await admin.getByRole("textbox", { name: "Message Legal" }).fill("How late?");
+  await admin.keyboard.press("Enter");
+  await expect(admin.getByText("By two weeks.")).toBeVisible();
+  expect(model.conversation()).toContain("They pay late.");
 });
 
 test("an agent that is mentioned in a comment answers in its thread", async ({ admin, model }) => {

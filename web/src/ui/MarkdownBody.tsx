@@ -12,7 +12,11 @@ function SafeLink({ href, children }: { href?: string; children?: ReactNode }) {
   const url = href ? URL.parse(href, location.href) : null;
   if (!url) return children;
   if (url.origin === location.origin && url.pathname.startsWith("/people/")) {
-    return <span className="rounded bg-accent-soft px-1 font-medium text-accent">{children}</span>;
+    return (
+      <span className="inline-block rounded bg-accent-soft px-1 font-medium text-accent">
+        {children}
+      </span>
+    );
   }
   if (url.origin === location.origin && !/^\/(\/|api\/)/.test(url.pathname)) {
     return (

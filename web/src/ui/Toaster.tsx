@@ -1,11 +1,12 @@
 import { Toaster as Sonner } from "sonner";
 import { useTheme } from "./theme";
 
-/** Where `toast()` messages appear. On a phone they stay clear of the tab bar. */
+/** Where `toast()` messages appear. They stay clear of a room's composer and a phone's tab bar. */
 export function Toaster() {
   return (
     <Sonner
       theme={useTheme()}
+      offset={{ bottom: 72 }}
       mobileOffset={{ bottom: 72 }}
       toastOptions={{ className: "font-sans" }}
     />

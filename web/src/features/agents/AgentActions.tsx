@@ -4,6 +4,7 @@ import { call } from "@/api/actions";
 import { useAction } from "@/api/hooks";
 import { useMe } from "@/api/me";
 import type { Agent } from "@/api/types";
+import { SendRequest } from "@/features/requests/SendRequest";
 import { ShareButton } from "@/features/workspace/ShareButton";
 import { useCommon } from "@/i18n/common";
 import { Button, buttonStyle } from "@/ui/Button";
@@ -17,7 +18,12 @@ export function AgentActions({ agent }: { agent: Agent }) {
   const common = useCommon();
   const { id, name, role } = agent;
   const isAssistant = id === useMe().assistant;
-  const message = agent.active && <MessageButton agent={id} />;
+  const message = agent.active && (
+    <>
+      {agent.access === "own" && <SendRequest agent={agent} />}
+      <MessageButton agent={id} />
+    </>
+  );
   if (role !== "owner" && role !== "editor") return message;
 
   return (

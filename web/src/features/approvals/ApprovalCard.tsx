@@ -3,6 +3,7 @@ import { ShieldCheck } from "lucide-react";
 import { useRead } from "@/api/hooks";
 import type { Approval } from "@/api/types";
 import { CapabilityLink } from "@/features/capabilities/CapabilityLink";
+import { toNames } from "@/features/comments/mentions";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Panel } from "@/ui/DataPanel";
@@ -72,7 +73,7 @@ function GoalFact({ runId }: { runId: string }) {
   return (
     <Fact label={t.goal}>
       <Link to="/goals/$id" params={{ id }} className="line-clamp-2 link">
-        {goal.description}
+        {toNames(goal.description).text}
       </Link>
     </Fact>
   );

@@ -1,6 +1,7 @@
 import { Target } from "lucide-react";
 import { useRead } from "@/api/hooks";
 import type { Goal } from "@/api/types";
+import { toNames } from "@/features/comments/mentions";
 import { Badge } from "@/ui/Badge";
 import { Empty } from "@/ui/Empty";
 import { List, Row } from "@/ui/List";
@@ -18,7 +19,7 @@ export function GoalList({ goals }: { goals: Goal[] }) {
           key={goal.id}
           link={{ to: "/goals/$id", params: { id: goal.id } }}
           icon={<StatusIcon status={goal.status} />}
-          title={goal.description}
+          title={toNames(goal.description).text}
         >
           {goal.waitingFor && (
             <span className="max-sm:hidden">

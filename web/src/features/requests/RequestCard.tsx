@@ -1,9 +1,10 @@
-import { Link } from "@tanstack/react-router";
-import { CircleStop, Undo2 } from "lucide-react";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { CircleStop, MessageSquare, Undo2 } from "lucide-react";
 import { useAction } from "@/api/hooks";
 import { useMe } from "@/api/me";
 import { AnswerForm } from "@/features/goals/AnswerForm";
 import { UndoDialog } from "@/features/goals/UndoDialog";
+import { newChat, roomLink } from "@/features/rooms/model";
 import { Byline } from "@/features/workspace/Byline";
 import { presentResource } from "@/features/workspace/kinds";
 import { labelFor } from "@/i18n/messages";
@@ -60,7 +61,12 @@ export function RequestCard({ request, untitled }: { request: Request; untitled?
         )}
       >
         {request.shared.some(({ name }) => name) && <Shared request={request} />}
-        {mine && (isOpen(request) ? <Cancel id={id} /> : <Undo id={id} />)}
+        {mine && (
+          <div className="flex flex-wrap justify-end">
+            {request.status === "answered" && <FollowUp agent={agent.id} />}
+            {isOpen(request) ? <Cancel id={id} /> : <Undo id={id} />}
+          </div>
+        )}
       </footer>
     </article>
   );
@@ -117,6 +123,23 @@ function Shared({ request }: { request: Request }) {
         })}
       </ul>
     </div>
+  );
+}
+
+/** In a private chat the specialist is reminded of its answer. */
+function FollowUp({ agent }: { agent: string }) {
+  const t = useMessages();
+  const navigate = useNavigate();
+  const open = useAction("room.open", ({ id }) => navigate(roomLink(id, { thread: newChat })));
+  return (
+    <Button
+      variant="ghost"
+      icon={MessageSquare}
+      busy={open.isPending}
+      onClick={() => open.mutate({ with: [agent] }, toastOnError)}
+    >
+      {t.followUp}
+    </Button>
   );
 }
 

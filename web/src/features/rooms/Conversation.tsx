@@ -1,4 +1,4 @@
-import { ArrowDown, LoaderCircle, MessageSquareText } from "lucide-react";
+import { ArrowDown } from "lucide-react";
 import { Fragment, useRef, useState, type ReactNode } from "react";
 import { useAll } from "@/api/hooks";
 import { useMe } from "@/api/me";
@@ -10,11 +10,11 @@ import { useNow } from "@/lib/useNow";
 import { Button } from "@/ui/Button";
 import { cn } from "@/ui/cn";
 import { Loaded, shownData, Skeleton } from "@/ui/Loaded";
-import { Time } from "@/ui/Time";
 import { Composer } from "./Composer";
-import { mayEdit, MessageRow } from "./MessageRow";
+import { MessageRow } from "./MessageRow";
 import { useMessages } from "./messages";
-import type { Message, Room, Turn } from "./model";
+import { mayEdit, type Message, type Room } from "./model";
+import { ThreadSummary } from "./ThreadSummary";
 import { TurnView, useTurns } from "./Turns";
 import { useHistory, useMarkRead, useOlder } from "./useHistory";
 import { usePost } from "./usePost";
@@ -73,11 +73,15 @@ export function Conversation({ room, thread, marked, intro, ...composer }: Props
       const started = Date.parse(turn.createdAt);
       const after = said ?? messages.findLast(({ createdAt }) => Date.parse(createdAt) <= started);
       if (hasEnded(turn) && !after) return [];
+      const asking = turn.waitingFor === "answer" && !!said && said === messages.at(-1);
       return {
-        after: hasEnded(turn) ? after : undefined,
+        after: hasEnded(turn) || asking ? after : undefined,
         card: (
-          <div key={turn.id} className={cn("mt-3 px-3 md:px-4", turn.heldBack && underTextStyle)}>
-            <TurnView turn={turn} among={here} onAnswer={answer} />
+          <div
+            key={turn.id}
+            className={cn("px-3 md:px-4", !asking && "mt-3", turn.heldBack && underTextStyle)}
+          >
+            <TurnView turn={turn} among={here} continues={asking} onAnswer={answer} />
           </div>
         ),
       };
@@ -188,35 +192,8 @@ function continues(before: Message, message: Message) {
 function Day({ at }: { at: string }) {
   const day = useFormat().day(at, useNow(60_000));
   return (
-    <p className="mt-3 flex items-center gap-3 px-3 text-xs font-medium text-muted before:flex-1 before:border-t after:flex-1 after:border-t md:px-4">
+    <p className="mt-3 flex items-center gap-3 px-3 text-xs font-medium text-muted before:h-px before:flex-1 before:bg-line after:h-px after:flex-1 after:bg-line md:px-4">
       {day}
     </p>
-  );
-}
-
-/** What has happened under a message of the main line. */
-function ThreadSummary(props: { message: Message; turn?: Turn; onOpen: () => void }) {
-  const { message, turn } = props;
-  const { replies, unreadReplies, lastReplyAt } = message;
-  const t = useMessages();
-  if (!replies && !turn) return null;
-  const working = turn && ["pending", "planning", "executing"].includes(turn.status);
-  return (
-    <button
-      type="button"
-      className="mt-0.5 -ml-1.5 flex max-w-full items-center gap-1.5 rounded-md px-1.5 py-1 text-[13px] whitespace-nowrap text-muted hover:bg-hover pointer-coarse:py-2"
-      onClick={props.onOpen}
-    >
-      {working ? (
-        <LoaderCircle className="size-3.5! animate-spin text-accent" />
-      ) : (
-        <MessageSquareText className="size-3.5! text-accent" />
-      )}
-      <span className="font-medium text-accent">{replies ? t.replies(replies) : t.openThread}</span>
-      {!!unreadReplies && <span className="font-medium text-ink">{t.unread(unreadReplies)}</span>}
-      <span className="truncate">
-        {working ? t.isWorking(turn.agent.name) : lastReplyAt && <Time at={lastReplyAt} />}
-      </span>
-    </button>
   );
 }

@@ -2,40 +2,27 @@ import { Link } from "@tanstack/react-router";
 import {
   CircleAlert,
   CircleSlash,
-  Ellipsis,
   EyeOff,
   Info,
-  Link2,
-  MessageSquareText,
   Paperclip,
-  Pencil,
   Trash2,
   type LucideIcon,
 } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { toast } from "sonner";
-import { call } from "@/api/actions";
 import { useAction } from "@/api/hooks";
 import { useMe } from "@/api/me";
 import { toNames } from "@/features/comments/mentions";
-import { atLeast } from "@/features/workspace/kinds";
 import { useCommon } from "@/i18n/common";
 import { useFormat } from "@/i18n/format";
-import { Button, IconButton } from "@/ui/Button";
+import { Button } from "@/ui/Button";
 import { cn } from "@/ui/cn";
-import { ConfirmDialog } from "@/ui/ConfirmDialog";
-import { Menu, MenuItem } from "@/ui/Menu";
 import { ErrorNotice } from "@/ui/Notice";
-import { toastOnError } from "@/ui/toast";
-import { useDialog } from "@/ui/useDialog";
 import { toMarkdown, useCandidates } from "./mentions";
+import { MessageActions } from "./MessageActions";
 import { fieldFrameStyle, MessageField } from "./MessageField";
 import { useMessages } from "./messages";
 import type { Message, Room } from "./model";
 import { Speaker, Words } from "./Speaker";
-
-export const mayEdit = (message: Message, me: string) =>
-  message.author === me && message.kind === "message" && !message.deleted && !message.hidden;
 
 interface Props {
   room: Room;
@@ -60,21 +47,14 @@ export function MessageRow(props: Props) {
   const t = useMessages();
   const me = useMe();
   const format = useFormat();
-  const time = (
-    <time dateTime={message.createdAt} title={format.dateTime(message.createdAt)}>
-      {format.time(message.createdAt)}
-    </time>
-  );
-  const forWhom = message.for && !soleReader(room) && <span>{t.speaksFor(message.for.name)}</span>;
-  const content = (
+  const detail = (
     <>
-      {editing ? (
-        <Editor room={room} message={message} onClose={() => props.onEditing(false)} />
-      ) : (
-        <Body message={message} />
+      {message.for && !soleReader(room) && (
+        <span>{message.for.id === me.id ? t.speaksForYou : t.speaksFor(message.for.name)}</span>
       )}
-      <Files files={message.files ?? []} />
-      {props.children}
+      <time dateTime={message.createdAt} title={format.dateTime(message.createdAt)}>
+        {format.time(message.createdAt)}
+      </time>
     </>
   );
 
@@ -92,23 +72,22 @@ export function MessageRow(props: Props) {
         marked && "bg-warning-soft!",
       )}
     >
-      {continues ? (
-        <div className="pl-9.5">{content}</div>
-      ) : (
-        <Speaker
-          name={message.authorName}
-          isAgent={message.byAgent}
-          detail={
-            <>
-              {forWhom}
-              {time}
-            </>
-          }
-        >
-          {content}
-        </Speaker>
+      <Speaker name={message.authorName} isAgent={message.byAgent} {...{ detail, continues }}>
+        {editing ? (
+          <Editor room={room} message={message} onClose={() => props.onEditing(false)} />
+        ) : (
+          <Body message={message} />
+        )}
+        <Files files={message.files ?? []} />
+        {props.children}
+      </Speaker>
+      {!editing && !message.deleted && (
+        <MessageActions
+          {...{ room, message }}
+          onEdit={() => props.onEditing(true)}
+          onReply={props.onReply}
+        />
       )}
-      {!editing && !message.deleted && <Actions {...props} />}
     </article>
   );
 }
@@ -124,10 +103,10 @@ function Body({ message }: { message: Message }) {
   if (message.kind === "notice") return <Aside icon={Info}>{message.text}</Aside>;
   if (message.kind === "failure") return <Failure text={message.text} />;
   return (
-    <>
+    <div className={cn(message.editedAt && "flex flex-wrap items-baseline gap-x-1.5 *:min-w-0")}>
       {message.text && <Words text={message.text} />}
       {message.editedAt && <p className="text-xs text-muted">{t.edited}</p>}
-    </>
+    </div>
   );
 }
 
@@ -184,63 +163,6 @@ function Files({ files }: { files: NonNullable<Message["files"]> }) {
         </li>
       ))}
     </ul>
-  );
-}
-
-function Actions({ room, message, onEditing, onReply }: Props) {
-  const t = useMessages();
-  const common = useCommon();
-  const me = useMe();
-  const dialog = useDialog();
-  const mayDelete =
-    [message.author, message.for?.id].includes(me.id) || atLeast(room.role, "owner");
-
-  function copyLink() {
-    const address = `${location.origin}/rooms/${room.id}?message=${message.id}`;
-    navigator.clipboard
-      .writeText(address)
-      .then(() => toast.success(common.copied), toastOnError.onError);
-  }
-
-  const confirmDelete = () =>
-    dialog.show(
-      <ConfirmDialog
-        title={t.deleteTitle}
-        description={t.deleteHint}
-        submit={t.delete}
-        onConfirm={() => call("room.delete", { room: room.id, id: message.id })}
-        onClose={dialog.close}
-      />,
-    );
-
-  return (
-    <div
-      className={cn(
-        "pointer-events-none absolute -top-3 right-3 z-10 flex card p-0.5 opacity-0 *:h-7",
-        "group-focus-within:pointer-events-auto group-hover:pointer-events-auto group-hover:opacity-100",
-        "has-focus-visible:opacity-100 has-data-[state=open]:opacity-100 pointer-coarse:group-focus-within:opacity-100",
-      )}
-    >
-      {onReply && <IconButton icon={MessageSquareText} label={t.replyInThread} onClick={onReply} />}
-      <Menu trigger={<IconButton icon={Ellipsis} label={t.more} />}>
-        {isSecureContext && (
-          <MenuItem icon={Link2} onSelect={copyLink}>
-            {t.copyLink}
-          </MenuItem>
-        )}
-        {mayEdit(message, me.id) && (
-          <MenuItem icon={Pencil} onSelect={() => onEditing(true)}>
-            {common.edit}
-          </MenuItem>
-        )}
-        {mayDelete && (
-          <MenuItem icon={Trash2} onSelect={confirmDelete}>
-            {t.delete}
-          </MenuItem>
-        )}
-      </Menu>
-      {dialog.element}
-    </div>
   );
 }
 

@@ -63,7 +63,7 @@ function Entry({ room, icon: Icon = iconOf(room) }: { room: Room; icon?: typeof 
     <li>
       <Link
         {...roomLink(room.id)}
-        className={cn(navItemStyle, room.unread > 0 && "font-semibold text-ink")}
+        className={cn(navItemStyle, room.unread + room.mentions > 0 && "font-semibold text-ink")}
       >
         <Icon />
         <span className="flex-1 truncate">{useRoomName()(room)}</span>

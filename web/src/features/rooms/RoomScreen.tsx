@@ -11,7 +11,7 @@ import { Screen } from "@/ui/Screen";
 import { ChatList } from "./ChatList";
 import { Conversation } from "./Conversation";
 import { useMessages } from "./messages";
-import { roomLink, soleAgent, useRoomName, type Room } from "./model";
+import { newChat, roomLink, soleAgent, useRoomName, type Room } from "./model";
 import { barStyle, RoomHeader } from "./RoomHeader";
 import { ThreadView } from "./ThreadView";
 import { useMarkRead } from "./useHistory";
@@ -125,14 +125,15 @@ function Shared({ room, thread, marked, onThread }: Props) {
   );
 }
 
-/** Stands for a chat that has not begun. On a phone, having no thread at all shows the list. */
-const newChat = "new";
-
 function Chats(props: Props & { agent: { id: string; name: string } }) {
   const { room, thread, marked, agent, onThread } = props;
   const t = useMessages();
   const name = useRoomName()(room);
   const isAssistant = agent.id === useMe().assistant;
+  const navigate = useNavigate();
+  // A phone shows one pane, and an empty list is not worth a stop.
+  const hasChats = !!room.lastAt;
+  const inChat = !!thread || !hasChats;
   useMarkRead(room.id, undefined, room.unread > 0 ? room.lastAt : undefined);
 
   const intro = (
@@ -149,7 +150,7 @@ function Chats(props: Props & { agent: { id: string; name: string } }) {
         className={cn(
           paneStyle,
           "@2xl:w-64 @2xl:flex-none @2xl:border-r",
-          thread && "@max-2xl:hidden",
+          inChat && "@max-2xl:hidden",
         )}
       >
         <RoomHeader room={room} />
@@ -160,13 +161,13 @@ function Chats(props: Props & { agent: { id: string; name: string } }) {
           <ChatList room={room.id} thread={thread} onOpen={onThread} />
         </div>
       </div>
-      <section aria-label={t.thread} className={cn(paneStyle, !thread && "@max-2xl:hidden")}>
+      <section aria-label={t.thread} className={cn(paneStyle, !inChat && "@max-2xl:hidden")}>
         <header className={cn(barStyle, "@2xl:hidden")}>
           <IconButton
             icon={ChevronLeft}
             label={t.back}
             className="-ml-2"
-            onClick={() => onThread()}
+            onClick={() => (hasChats ? onThread() : void navigate({ to: "/rooms" }))}
           />
           <h2 className="truncate font-semibold">{name}</h2>
         </header>

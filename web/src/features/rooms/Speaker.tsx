@@ -8,8 +8,11 @@ export function Speaker(props: {
   isAgent?: boolean;
   /** Follows the name. */
   detail?: ReactNode;
+  /** It goes on from what they said just above, so their picture and name are left out. */
+  continues?: boolean;
   children: ReactNode;
 }) {
+  if (props.continues) return <div className="pl-9.5">{props.children}</div>;
   return (
     <div className="flex gap-2.5">
       <div className="flex pt-0.5">

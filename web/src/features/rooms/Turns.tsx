@@ -44,9 +44,16 @@ export function Turns(props: {
   );
 }
 
-export function TurnView(props: { turn: Turn; among: Turn[]; onAnswer?: Answer }) {
-  const { turn, among, onAnswer } = props;
-  if (!turn.heldBack) return <Work turn={turn} onAnswer={onAnswer} />;
+interface Props {
+  turn: Turn;
+  /** It follows the agent's own message, and so needs no name above it. */
+  continues?: boolean;
+  onAnswer?: Answer;
+}
+
+export function TurnView({ among, ...props }: Props & { among: Turn[] }) {
+  const { turn } = props;
+  if (!turn.heldBack) return <Work {...props} />;
   const answered = among.some(
     (other) =>
       other.private &&
@@ -57,7 +64,7 @@ export function TurnView(props: { turn: Turn; among: Turn[]; onAnswer?: Answer }
   return <HeldBack turn={turn} heldBack={turn.heldBack} answered={answered} />;
 }
 
-function Work({ turn, onAnswer }: { turn: Turn; onAnswer?: Answer }) {
+function Work({ turn, continues, onAnswer }: Props) {
   const t = useMessages();
   const mine = turn.asker.id === useMe().id;
   const approvals = usePendingApprovals().data?.filter(({ runId }) => runId === turn.runId) ?? [];
@@ -75,7 +82,7 @@ function Work({ turn, onAnswer }: { turn: Turn; onAnswer?: Answer }) {
       aria-label={turn.agent.name}
       className={turn.private ? "-mx-2 rounded-lg border border-dashed border-edge p-2" : undefined}
     >
-      <Speaker name={turn.agent.name} isAgent detail={detail}>
+      <Speaker name={turn.agent.name} isAgent detail={detail} continues={continues}>
         <div className="flex flex-col gap-1.5 pt-0.5">
           {turn.hidden && hasEnded(turn) && <Placeholder />}
           {turn.status === "cancelled" && <p className="text-muted">{t.stopped}</p>}

@@ -10,6 +10,9 @@ export type Room = Output<"room.get">;
 export type Message = Item<"room.history">;
 export type Turn = Item<"turn.list">;
 
+export const mayEdit = (message: Message, me: string) =>
+  message.author === me && message.kind === "message" && !message.deleted && !message.hidden;
+
 /** The agent of a direct room in which the reader is the only person. */
 export function soleAgent(room: Room) {
   const [other, ...more] = room.with;
@@ -23,6 +26,9 @@ export function iconOf(room: Room) {
   if (soleAgent(room)) return Bot;
   return room.with.length > 1 ? Users : User;
 }
+
+/** Stands for a chat that has not begun. On a phone, having no thread at all shows the list. */
+export const newChat = "new";
 
 export function roomLink(id: string, search: { thread?: string; message?: string } = {}) {
   return linkOptions({ to: "/rooms/$id", params: { id }, search });
