@@ -15,7 +15,7 @@ import (
 
 func TestNodesThatStartTogetherMigrateOnce(t *testing.T) {
 	t.Parallel()
-	options := storetest.Options(t)
+	options := storetest.Unmigrated(t)
 	options.Dir = filepath.Join(t.TempDir(), "new folder #1?")
 	var nodes errgroup.Group
 	for range 3 {

@@ -3,8 +3,6 @@ package storetest
 
 import (
 	"context"
-	"database/sql"
-	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
@@ -12,36 +10,38 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/store"
 )
 
-// Options describes an empty database that lasts as long as the test. It is on
-// the PostgreSQL server in ATRIUM_TEST_POSTGRES, or on SQLite when that is unset.
+// Options describes an empty, migrated database that lasts as long as the test. It
+// is on the PostgreSQL server in ATRIUM_TEST_POSTGRES, or on SQLite when that is
+// unset. It is a copy, because migrating takes longer than most tests do.
 func Options(t testing.TB) store.Options {
 	t.Helper()
-	options := store.Options{Dir: t.TempDir()}
-	server := os.Getenv("ATRIUM_TEST_POSTGRES")
-	if server == "" {
-		file, err := migrated()
+	if server() != "" {
+		name, err := template()
 		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(filepath.Join(options.Dir, sqliteFile), file, 0o600))
-		return options
+		return copyOf(t, name)
 	}
-	address, err := url.Parse(server)
+	file, err := migrated()
 	require.NoError(t, err)
-	name := ids.New("test")
-	administer(t, server, "CREATE DATABASE "+name)
-	t.Cleanup(func() { administer(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
-	address.Path = name
-	options.URL = address.String()
+	options := store.Options{Dir: t.TempDir()}
+	require.NoError(t, os.WriteFile(filepath.Join(options.Dir, sqliteFile), file, 0o600))
 	return options
+}
+
+// Unmigrated is [Options] for a database with no tables yet.
+func Unmigrated(t testing.TB) store.Options {
+	t.Helper()
+	if server() != "" {
+		return copyOf(t, "template0")
+	}
+	return store.Options{Dir: t.TempDir()}
 }
 
 const sqliteFile = "atrium.db"
 
-// migrated is an empty SQLite database to copy. Under the race detector,
-// migrating takes longer than most tests do.
+// migrated is an empty SQLite database to copy.
 var migrated = sync.OnceValues(func() ([]byte, error) {
 	dir, err := os.MkdirTemp("", "storetest")
 	if err != nil {
@@ -65,13 +65,4 @@ func Open(t testing.TB) *store.DB {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	return db
-}
-
-func administer(t testing.TB, server, statement string) {
-	t.Helper()
-	admin, err := sql.Open("pgx", server)
-	require.NoError(t, err)
-	_, err = admin.ExecContext(context.Background(), statement)
-	require.NoError(t, err)
-	require.NoError(t, admin.Close())
 }
