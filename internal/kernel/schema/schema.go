@@ -21,7 +21,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// Schema describes one JSON value.
+// Schema describes one JSON value. It is shared, and must not be changed.
 type Schema struct {
 	// JSON is self-contained, with no references, as models need it.
 	JSON json.RawMessage
@@ -34,14 +34,30 @@ type Schema struct {
 	recordsIndex []int
 }
 
+// derived holds each type's schema. Deriving them is most of the cost of building a server.
+var derived = struct {
+	sync.Mutex
+	schemas map[reflect.Type]*Schema
+}{schemas: map[reflect.Type]*Schema{}}
+
 // For derives the schema of T. It panics on a bad struct tag.
 func For[T any]() *Schema {
-	raw, err := json.Marshal(inline{}.Schema(reflect.TypeFor[T](), false, ""))
+	derived.Lock()
+	defer derived.Unlock()
+	t := reflect.TypeFor[T]()
+	if derived.schemas[t] == nil {
+		derived.schemas[t] = derive(t)
+	}
+	return derived.schemas[t]
+}
+
+func derive(t reflect.Type) *Schema {
+	raw, err := json.Marshal(inline{}.Schema(t, false, ""))
 	if err != nil {
 		panic(err)
 	}
 	s := Parse(raw)
-	s.records, s.recordsIndex = recordsField(reflect.TypeFor[T]())
+	s.records, s.recordsIndex = recordsField(t)
 	return s
 }
 
