@@ -100,9 +100,10 @@ func (g *Graph) Expand(ctx context.Context, sets ...SetID) (Sources, error) {
 func (c Caller) CanSee(column string) store.SQL { return c.canSee(store.Expr(column)) }
 
 func (c Caller) canSee(set store.SQL) store.SQL {
+	// The pattern is written out, because SQLite plans a statement again each time that one is bound.
 	return store.Expr(`NOT EXISTS (SELECT 1 FROM source_sets origin WHERE origin.set_id = ? AND NOT ? AND NOT EXISTS (
 		SELECT 1 FROM resources let WHERE origin.resource_id LIKE ? AND let.id = substr(origin.resource_id, ?) AND let.state <> ?))`,
-		set, c.Can("origin.resource_id", NoRole), releasedMark+"%", store.Expr(strconv.Itoa(len(releasedMark)+1)), Withdrawn)
+		set, c.Can("origin.resource_id", NoRole), store.Expr("'"+releasedMark+"%'"), store.Expr(strconv.Itoa(len(releasedMark)+1)), Withdrawn)
 }
 
 // Visible is [Graph.CanSee] for many sets at once.

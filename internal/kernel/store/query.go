@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jmoiron/sqlx"
@@ -146,6 +147,11 @@ func (s SQL) flatten(text *strings.Builder, flat []any) []any {
 		}
 		text.WriteString(before)
 		rest = after
+		// SQLite plans a statement again each time that its limit is bound.
+		if limit, ok := arg.(int); ok && strings.HasSuffix(before, "LIMIT ") {
+			text.WriteString(strconv.Itoa(limit))
+			continue
+		}
 		switch arg := arg.(type) {
 		case SQL:
 			flat = arg.flatten(text, flat)

@@ -24,6 +24,7 @@ func TestPiecesOfSQLCompose(t *testing.T) {
 		"an empty list":         {store.Expr("name IN (?)", []string{}), nil},
 		"an unwanted filter":    {store.When(false, "name = ?", "a"), []string{"a", "b", "c?"}},
 		"an OR beside a check":  {store.And(store.Expr("name = ? OR name = ?", "a", "b"), store.Expr("name <> ?", "a")), []string{"b"}},
+		"a limit":               {store.Expr("name IN (SELECT name FROM notes ORDER BY name LIMIT ?) AND name > ?", 2, "a"), []string{"b"}},
 		"a negated conjunction": {store.Expr("NOT ?", store.And(store.Expr("name > ?", "a"), store.Expr("name < ?", "c"))), []string{"a", "c?"}},
 	} {
 		names, err := store.All[string](t.Context(), n.DB, "SELECT name FROM notes WHERE ? ORDER BY name", c.condition)

@@ -78,6 +78,8 @@ func (db *DB) connectSQLite() error {
 			return err
 		}
 	}
+	// As durable as fsync, without waiting for timestamps. Where there is no such call, fsync stays.
+	_, _ = sqlite.Fdatasync(true)
 	file := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
 	dsn := file.String() + "?_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)"
 	writing := "&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
