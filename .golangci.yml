@@ -32,9 +32,9 @@ linters:
       rules:
         kernel:
           list-mode: lax
-          files: ["**/internal/kernel/**", "**/internal/lexical/**", "**/internal/blob/**"]
+          files: ["**/internal/kernel/**", "**/internal/lexical/**", "**/internal/blob/**", "**/internal/expr/**", "**/internal/script/**"]
           deny: &upward [{ pkg: atrium/, desc: imports point down the layers in docs/architecture.md }]
-          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/blob]
+          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/blob, atrium/internal/expr, atrium/internal/script]
         model:
           list-mode: lax
           files: ["**/internal/model/**"]
@@ -60,7 +60,26 @@ linters:
           list-mode: lax
           files: ["**/internal/extend/**"]
           deny: *upward
-          allow: [atrium/internal/kernel, atrium/internal/capability, atrium/internal/workspace, atrium/internal/extend]
+          allow:
+            - atrium/internal/kernel
+            - atrium/internal/expr
+            - atrium/internal/script
+            - atrium/internal/capability
+            - atrium/internal/workspace
+            - atrium/internal/extend
+        automate:
+          list-mode: lax
+          files: ["**/internal/automate/**"]
+          deny: *upward
+          allow:
+            - atrium/internal/kernel
+            - atrium/internal/expr
+            - atrium/internal/script
+            - atrium/internal/model
+            - atrium/internal/capability
+            - atrium/internal/workspace
+            - atrium/internal/extend
+            - atrium/internal/automate
         agent:
           list-mode: lax
           files: ["**/internal/agent/**"]
@@ -73,6 +92,8 @@ linters:
             - atrium/internal/workspace
             - atrium/internal/org
             - atrium/internal/extend
+            - atrium/internal/expr
+            - atrium/internal/automate
             - atrium/internal/agent
         edge:
           list-mode: lax
@@ -83,7 +104,7 @@ linters:
           list-mode: lax
           files: ["**/plugins/**"]
           deny: *upward
-          allow: [atrium/internal/kernel, atrium/internal/internet, atrium/plugins]
+          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/internet, atrium/internal/extend, atrium/plugins]
         product:
           list-mode: lax
           files: ["**/internal/**", "**/cmd/**", "**/plugins/**", "!$test"]

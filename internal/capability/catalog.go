@@ -107,7 +107,7 @@ func entryFor(a *action.Action) *Entry {
 				ID: a.ID, Type: Action, Name: a.Name, Description: a.Description,
 				Signature: a.Input.Signature(), Effect: a.Effect, Level: a.Level,
 			},
-			Source: SourceOf(a.Plugin), Who: a.Who, PeopleOnly: a.PeopleOnly, Basic: a.Basic, Long: a.Long,
+			Source: SourceOf(a.Supplier.Name), Who: a.Who, PeopleOnly: a.PeopleOnly, Basic: a.Basic, Long: a.Long,
 			InputSchema: a.Input.JSON, OutputSchema: a.Output.JSON,
 		},
 		Keywords: a.Keywords, Permits: a.Permits, Available: a.Available, parameters: a.Input.Words(),

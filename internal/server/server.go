@@ -26,6 +26,7 @@ import (
 	"atrium/internal/extend/skill"
 	"atrium/internal/internet"
 	"atrium/internal/kernel"
+	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/egress"
 	"atrium/internal/kernel/store"
 	"atrium/internal/model"
@@ -125,7 +126,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	)...)
 
 	for _, a := range seo.Actions(guard) {
-		a.Plugin = "seo"
+		a.Supplier = action.Supplier{Kind: "plugin", Name: "seo"}
 		k.Actions.Register(a)
 	}
 	if err := skill.Load(catalog, seo.Skills, capability.SourceOf("seo")); err != nil {

@@ -15,16 +15,19 @@ import (
 const longestWait = 10 * time.Minute
 
 func (api *API) callAction(w http.ResponseWriter, r *http.Request) {
-	limit := action.DefaultMaxInput
-	if a, err := api.Kernel.Actions.Find(r.PathValue("id")); err == nil {
-		limit = a.MaxInput
+	limit, usualWait := action.DefaultMaxInput, "0s"
+	if a, err := api.Kernel.Actions.Lookup(r.Context(), r.PathValue("id")); err == nil {
+		// A short outside write is a task only so that it is never sent twice.
+		if limit = a.MaxInput; !a.Long {
+			usualWait = "30s"
+		}
 	}
 	input, err := readBody(w, r, int64(limit))
 	if err != nil {
 		refuse(w, err)
 		return
 	}
-	patience, err := time.ParseDuration(cmp.Or(r.URL.Query().Get("wait"), "0s"))
+	patience, err := time.ParseDuration(cmp.Or(r.URL.Query().Get("wait"), usualWait))
 	if err != nil || patience < 0 || patience > longestWait {
 		refuse(w, fault.New(fault.InvalidInput, "wait: give a time such as 30s, of at most %s", longestWait))
 		return

@@ -43,6 +43,8 @@ type Limits struct {
 	Skills []string `json:"skills,omitempty"`
 	// Resources confines the chain to these resources and what inherits from them.
 	Resources []string `json:"resources,omitempty"`
+	// Known are outside Resources, but what derives from them may still be seen.
+	Known []string `json:"known,omitempty"`
 	// ReadOnly leaves the chain no role above viewer, but for its loans.
 	ReadOnly bool `json:"readOnly,omitempty"`
 	// Approve names capabilities that wait for a person.

@@ -18,14 +18,21 @@ func (c Caller) can(resource store.SQL, role Role) store.SQL {
 	}
 	for _, limits := range c.Limits() {
 		if len(limits.Resources) > 0 {
-			all = append(all, store.Expr(`EXISTS (SELECT 1 FROM lineage confined
-				WHERE confined.resource_id = ? AND confined.ancestor_id IN (?))`, resource, limits.Resources))
+			all = append(all, limits.confine(resource, role))
 		}
 	}
 	if c.Authority.Audience != "" {
 		all = append(all, c.fitForAudience(resource))
 	}
 	return store.And(all[0], all[1:]...)
+}
+
+func (l Limits) confine(resource store.SQL, role Role) store.SQL {
+	within := store.Expr("EXISTS (SELECT 1 FROM lineage confined WHERE confined.resource_id = ? AND confined.ancestor_id IN (?))", resource, l.Resources)
+	if role != NoRole || len(l.Known) == 0 {
+		return within
+	}
+	return store.Expr("? OR ? IN (?)", within, resource, l.Known)
 }
 
 func (c Caller) holds(holder string, resource store.SQL, role Role) store.SQL {

@@ -11,8 +11,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"regexp"
+	"time"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/fault"
@@ -72,6 +72,13 @@ func NeedsIfSet(resource string, role access.Role) []Need {
 	return Needs(resource, role)
 }
 
+// Ask is one approval that an action itself requires.
+type Ask struct {
+	// Decider is a person or a group. Empty means the asker.
+	Decider string
+	Text    string
+}
+
 // DefaultMaxInput bounds the input of nearly every action, in bytes.
 const DefaultMaxInput = 4 << 20
 
@@ -99,6 +106,16 @@ type Spec[In, Out any] struct {
 	AlwaysAsks bool
 	// Long runs it as a task, with progress, a log and checkpoints.
 	Long bool
+	// Composite says that all its effects come from other actions, which it calls
+	// with [Call.Invoke]. It runs in no transaction, and is run again from its start
+	// after a crash or a [Call.Suspend]. A composite read may take only reads as steps.
+	Composite bool
+	// TimeLimit bounds one attempt. Zero means two minutes, or six hours for a
+	// long action that is safe to start again.
+	TimeLimit time.Duration
+	// Resource, if set, is what it belongs to. Only those who can read that may
+	// find or call it, and its output derives from it.
+	Resource string
 	// MaxInput bounds its input, in bytes. Zero means [DefaultMaxInput].
 	MaxInput int
 	// Available returns a fault that says why it cannot be used at present.
@@ -107,6 +124,8 @@ type Spec[In, Out any] struct {
 	// Needs lists the roles that this input takes. A resource needed as a viewer
 	// counts as read, and one needed as a commenter or editor as written to.
 	Needs func(In) []Need
+	// OnlyReads reports whether this input makes an external action a mere read.
+	OnlyReads func(In) bool
 	// SendsTo is the outside URL that this input makes it contact, for an action
 	// whose caller chooses the address.
 	SendsTo func(In) string
@@ -114,6 +133,11 @@ type Spec[In, Out any] struct {
 	// Such a call waits for a person unless a person made it. If the answer rests
 	// on stored data, Run must work it out again and check [Call.MayWiden].
 	Widens func(context.Context, *Call, In) (bool, error)
+	// Asks lists who must approve this input, even when a person makes the call.
+	Asks func(context.Context, *Call, In) ([]Ask, error)
+	// Covers lists the exact steps that a composite action will take. They are
+	// checked before it starts, and its own cards stand for all of theirs.
+	Covers func(In) []Step
 
 	// Prepare does a write's slow work, such as hashing, before its transaction
 	// opens. It hands its results to Run in unexported fields of In.
@@ -132,19 +156,24 @@ type Action struct {
 	Basic      bool
 	AlwaysAsks bool
 	Long       bool
+	Composite  bool
 	MaxInput   int
-	// Plugin names the plugin that supplies it, and is empty for the core.
-	Plugin string
+	Resource   string
+	Supplier   Supplier
 
 	Input, Output *schema.Schema
 
+	timeLimit time.Duration
 	available func(context.Context) error
 	bind      func(json.RawMessage) (bound, error)
 }
 
 // bound is an action together with one valid input.
 type bound struct {
+	effect  Effect
 	needs   []Need
+	covers  []Step
+	asks    func(context.Context, *Call) ([]Ask, error)
 	sendsTo string
 	widens  func(context.Context, *Call) (bool, error)
 	prepare func(context.Context, *Call) error
@@ -155,21 +184,12 @@ var validID = regexp.MustCompile(`^[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)+$`)
 
 // Define makes an action. It panics if the declaration is incomplete or unsafe.
 func Define[In, Out any](spec Spec[In, Out]) *Action {
-	a := &Action{
-		ID: spec.ID, Name: spec.Name, Description: spec.Description, Keywords: spec.Keywords,
-		Effect: spec.Effect, Level: spec.Level, Who: spec.Who,
-		PeopleOnly: spec.PeopleOnly, Basic: spec.Basic, AlwaysAsks: spec.AlwaysAsks, Long: spec.Long,
-		Input: schema.For[In](), Output: schema.For[Out](), available: spec.Available, MaxInput: cmp.Or(spec.MaxInput, DefaultMaxInput),
+	a := spec.erase(schema.For[In](), schema.For[Out]())
+	if err := spec.check(a); err != nil {
+		panic(err)
 	}
-	if !validID.MatchString(a.ID) || a.Name == "" || a.Description == "" || a.Effect == "" || a.Level == 0 || a.Who == "" || spec.Run == nil {
-		panic(fmt.Sprintf("action %q needs a dotted ID, Name, Description, Effect, Level, Who and Run", a.ID))
-	}
-	if spec.Prepare != nil && a.Effect != Write {
-		panic(fmt.Sprintf("action %q is not a write, so its Prepare would never run", a.ID))
-	}
-	// A task's input and output are stored, and a model's are in its history.
-	if (a.Input.HasSecrets() || a.Output.HasSecrets()) && (!a.PeopleOnly || a.runsAsTask()) {
-		panic(fmt.Sprintf("action %q handles a secret, so it must be for people only and run inline", a.ID))
+	if !validID.MatchString(a.ID) {
+		panic("the action " + a.ID + " needs a dotted ID in lower case")
 	}
 	a.bind = func(input json.RawMessage) (bound, error) {
 		in, err := schema.Decode[In](a.Input, input)
@@ -181,16 +201,58 @@ func Define[In, Out any](spec Spec[In, Out]) *Action {
 	return a
 }
 
+func (spec Spec[In, Out]) erase(input, output *schema.Schema) *Action {
+	a := &Action{
+		ID: spec.ID, Name: spec.Name, Description: spec.Description, Keywords: spec.Keywords,
+		Effect: spec.Effect, Level: spec.Level, Who: spec.Who, Resource: spec.Resource,
+		PeopleOnly: spec.PeopleOnly, Basic: spec.Basic, AlwaysAsks: spec.AlwaysAsks, Long: spec.Long, Composite: spec.Composite,
+		Input: input, Output: output, available: spec.Available, MaxInput: cmp.Or(spec.MaxInput, DefaultMaxInput),
+		timeLimit: cmp.Or(spec.TimeLimit, inlineTimeLimit),
+	}
+	if a.Long && (a.Effect != External || a.Composite) {
+		a.timeLimit = cmp.Or(spec.TimeLimit, taskTimeLimit)
+	}
+	return a
+}
+
+func (spec Spec[In, Out]) check(a *Action) error {
+	var problem string
+	switch {
+	case a.Name == "" || a.Description == "" || a.Effect == "" || a.Level == 0 || a.Who == "" || spec.Run == nil:
+		problem = "needs a name, a description, an effect, a level, who may use it, and something to run"
+	case spec.Prepare != nil && (a.Effect != Write || a.Composite):
+		problem = "is not a plain write, so its Prepare would never run"
+	// A task's input and output are stored, and a model's are in its history.
+	case (a.Input.HasSecrets() || a.Output.HasSecrets()) && (!a.PeopleOnly || a.Long || a.Composite || a.Effect == External || spec.Asks != nil):
+		problem = "handles a secret, so it must be for people only and run inline"
+	default:
+		return nil
+	}
+	return fault.New(fault.InvalidInput, "the action %q %s", a.ID, problem)
+}
+
 func (spec Spec[In, Out]) bind(in In) bound {
 	b := bound{
+		effect:  spec.Effect,
+		asks:    func(context.Context, *Call) ([]Ask, error) { return nil, nil },
 		prepare: func(context.Context, *Call) error { return nil },
 		run:     func(ctx context.Context, c *Call) (any, error) { return spec.Run(ctx, c, in) },
 	}
 	if spec.Prepare != nil {
 		b.prepare = func(ctx context.Context, c *Call) error { return spec.Prepare(ctx, c, &in) }
 	}
+	b.needs = NeedsIfSet(spec.Resource, access.Viewer)
 	if spec.Needs != nil {
-		b.needs = spec.Needs(in)
+		b.needs = append(b.needs, spec.Needs(in)...)
+	}
+	if spec.OnlyReads != nil && spec.OnlyReads(in) {
+		b.effect = Read
+	}
+	if spec.Asks != nil {
+		b.asks = func(ctx context.Context, c *Call) ([]Ask, error) { return spec.Asks(ctx, c, in) }
+	}
+	if spec.Covers != nil {
+		b.covers = spec.Covers(in)
 	}
 	if spec.SendsTo != nil {
 		b.sendsTo = spec.SendsTo(in)
@@ -204,11 +266,11 @@ func (spec Spec[In, Out]) bind(in In) bound {
 	return b
 }
 
-func (a *Action) runsAsTask() bool { return a.Long || a.Effect == External }
-
 // Permits returns a forbidden fault that says why the caller may not use the
 // action at all, whatever the input.
-func (a *Action) Permits(caller access.Caller) error {
+func (a *Action) Permits(caller access.Caller) error { return a.permits(caller, a.Basic) }
+
+func (a *Action) permits(caller access.Caller, implied bool) error {
 	switch role := caller.Asker.Role; {
 	case a.PeopleOnly && !caller.IsPerson():
 		return fault.New(fault.Forbidden, "%s is for people only: no agent or agent token may use it", a.ID)
@@ -221,7 +283,7 @@ func (a *Action) Permits(caller access.Caller) error {
 		if access.Matches(limits.Deny, a.ID) {
 			return fault.New(fault.Forbidden, "%s is denied by this agent's policy", a.ID)
 		}
-		if !a.Basic && len(limits.Allow) > 0 && !access.Matches(limits.Allow, a.ID) {
+		if !implied && len(limits.Allow) > 0 && !access.Matches(limits.Allow, a.ID) {
 			return fault.New(fault.Forbidden, "%s is not among the capabilities that this agent is allowed", a.ID)
 		}
 	}

@@ -24,6 +24,7 @@ type Call struct {
 	execution  *Execution
 	turn       *task.Turn // Nil when the call runs inline.
 	checkpoint json.RawMessage
+	covered    []Step
 
 	mu       sync.Mutex
 	sources  access.Sources

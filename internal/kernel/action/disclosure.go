@@ -19,7 +19,7 @@ func (p *Pipeline) disclosures(ctx context.Context, c *Call, b bound) ([]approva
 		carried = c.Origin.Release.Sources
 	}
 	carried = carried.Restricted().Without(c.Origin.Attached...)
-	if c.IsPerson() || len(carried) == 0 {
+	if c.IsPerson() || len(carried) == 0 || c.settled(c.Asker.ID, approval.Disclosure) {
 		return nil, nil
 	}
 	var reasons []approval.Reason
@@ -31,7 +31,7 @@ func (p *Pipeline) disclosures(ctx context.Context, c *Call, b bound) ([]approva
 		return err
 	}
 	for _, need := range b.needs {
-		if need.Role != access.Commenter && need.Role != access.Editor {
+		if (need.Role != access.Commenter && need.Role != access.Editor) || slices.Contains(c.Origin.Terms.Places, need.Resource) {
 			continue
 		}
 		place, err := p.graph.Resource(ctx, need.Resource)

@@ -45,6 +45,7 @@ type Execution struct {
 	Origin         store.JSON[Origin]
 	RunID          string
 	TaskID         string
+	Scope, Parent  string
 	IdempotencyKey string
 	Fingerprint    string
 	Input          store.JSON[json.RawMessage]
@@ -98,7 +99,7 @@ func (p *Pipeline) insert(ctx context.Context, e *Execution, sources access.Sour
 	}
 	return p.db.Insert(ctx, "executions", store.Row{
 		"id": e.ID, "action": e.Action, "effect": e.Effect, "asker_id": e.AskerID, "agent_id": e.AgentID,
-		"chain": e.Chain, "origin": e.Origin, "run_id": e.RunID, "task_id": e.TaskID,
+		"chain": e.Chain, "origin": e.Origin, "run_id": e.RunID, "task_id": e.TaskID, "scope": e.Scope, "parent": e.Parent,
 		"idempotency_key": e.IdempotencyKey, "fingerprint": e.Fingerprint, "input": e.Input,
 		"status": e.Status, "output": e.Output, "error": e.Error, "sources": e.Sources,
 		"created_at": e.CreatedAt, "finished_at": e.FinishedAt,

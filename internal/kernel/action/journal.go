@@ -86,7 +86,7 @@ func (p *Pipeline) Undo(ctx context.Context, c *Call, runs []string, preview boo
 
 // UndoExecution is [Pipeline.Undo] for a single call.
 func (p *Pipeline) UndoExecution(ctx context.Context, c *Call, id string, preview bool) (Undone, error) {
-	return p.undo(ctx, c, store.Expr("e.id = ?", id), preview)
+	return p.undo(ctx, c, withSteps(store.Expr("e.id = ?", id)), preview)
 }
 
 func (p *Pipeline) undo(ctx context.Context, c *Call, executions store.SQL, preview bool) (undone Undone, err error) {
@@ -113,7 +113,7 @@ func (p *Pipeline) undo(ctx context.Context, c *Call, executions store.SQL, prev
 		return undone, err
 	}
 	undone.Irreversible, err = store.All[UndoItem](ctx, p.db, `SELECT action AS capability, id AS subject FROM executions e
-		WHERE ? AND effect = ? AND status IN (?, ?, ?) ORDER BY id DESC`, executions, External, Running, Completed, Unknown)
+		WHERE ? AND scope = '' AND effect = ? AND status IN (?, ?, ?) ORDER BY id DESC`, executions, External, Running, Completed, Unknown)
 	return undone, err
 }
 

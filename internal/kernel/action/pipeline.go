@@ -2,6 +2,7 @@ package action
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -56,7 +57,7 @@ func (p *Pipeline) Invoke(ctx context.Context, request Request) Result {
 	c := p.newCall(caller, request.Origin, request.Sources, &Execution{
 		ID: ids.New("exe"), Action: unknownAction,
 		AskerID: request.person(), AgentID: caller.AgentID(), Chain: strings.Join(request.Authority.Chain, " "),
-		Origin: store.AsJSON(request.Origin), RunID: request.RunID, CreatedAt: store.Now(),
+		Origin: store.AsJSON(request.Origin), RunID: request.RunID, Parent: request.Nesting.Parent, CreatedAt: store.Now(),
 	})
 	defer c.cleanUp(ctx)
 	result, err := p.invoke(ctx, c, request)
@@ -86,6 +87,9 @@ func (p *Pipeline) invoke(ctx context.Context, c *Call, request Request) (Result
 	if earlier, found, err := p.replay(ctx, c); found || err != nil {
 		return earlier, err
 	}
+	if a.Composite {
+		c.execution.useScope()
+	}
 	if err := p.authorise(ctx, c, b); err != nil {
 		return Result{}, err
 	}
@@ -93,20 +97,36 @@ func (p *Pipeline) invoke(ctx context.Context, c *Call, request Request) (Result
 	if err != nil {
 		return Result{}, err
 	}
-	if len(cards) > 0 || a.runsAsTask() {
+	if len(cards) > 0 || a.Long || b.effect == External {
 		return p.accept(ctx, c, input, cards)
 	}
-	return p.runInline(ctx, c, a, b)
+	result, err := p.runInline(ctx, c, a, b)
+	if _, suspended := errors.AsType[suspension](err); suspended {
+		return p.promote(ctx, c, input)
+	}
+	return result, err
+}
+
+// Lookup is [Registry.Find], after catching up with what any node has installed
+// or removed.
+func (p *Pipeline) Lookup(ctx context.Context, id string) (*Action, error) {
+	if a, err := p.Find(id); err == nil && a.Supplier.Kind == "" {
+		return a, nil
+	}
+	if err := p.db.CatchUp(ctx); err != nil {
+		return nil, err
+	}
+	return p.Find(id)
 }
 
 // admit finds the action, checks that the caller may use it, and validates the input.
 func (p *Pipeline) admit(ctx context.Context, c *Call, id string, input json.RawMessage) (*Action, bound, error) {
-	a, err := p.Find(id)
+	a, err := p.Lookup(ctx, id)
 	if err != nil {
 		return nil, bound{}, err
 	}
 	e := c.execution
-	e.Action, e.Effect = a.ID, a.Effect
+	e.Action, e.Effect = a.ID, cmp.Or(e.Effect, a.Effect)
 	if len(input) > a.MaxInput {
 		return nil, bound{}, fault.New(fault.TooLarge, "the input is larger than the limit of %d bytes", a.MaxInput)
 	}
@@ -114,17 +134,24 @@ func (p *Pipeline) admit(ctx context.Context, c *Call, id string, input json.Raw
 	if !a.Input.HasSecrets() && (len(input) > maxRecordedInput || schema.WellFormed(input) == nil) {
 		e.Input.V = abridge(input)
 	}
-	if err := a.Permits(c.Caller); err != nil {
+	if err := a.permits(c.Caller, a.Basic || access.Matches(c.Origin.Terms.Implied, a.ID)); err != nil {
 		return nil, bound{}, err
 	}
 	if err := a.Available(ctx); err != nil {
 		return nil, bound{}, err
 	}
 	b, err := a.bind(input)
-	if err == nil {
-		e.Input.V = abridge(a.Input.Redact(input))
+	if err != nil {
+		return nil, bound{}, err
 	}
-	return a, b, err
+	if e.TaskID != "" && e.Effect != b.effect {
+		return nil, bound{}, fault.New(fault.Conflict, "%s was changed while this call waited, so make it again", a.ID)
+	}
+	e.Effect, e.Input.V, c.covered = b.effect, abridge(a.Input.Redact(input)), b.covers
+	if c.Origin.Nesting.ReadOnly && b.effect != Read {
+		return nil, bound{}, fault.New(fault.Forbidden, "%s changes something, and was called from an action that may only read", a.ID)
+	}
+	return a, b, nil
 }
 
 func (p *Pipeline) authorise(ctx context.Context, c *Call, b bound) error {
@@ -228,7 +255,7 @@ func (p *Pipeline) runInline(ctx context.Context, c *Call, a *Action, b bound) (
 			return record(ctx, output)
 		})
 	}
-	for a.Effect == Write {
+	for b.effect == Write && !a.Composite {
 		if result, err = write(); !errors.Is(err, ErrStale) {
 			return result, err
 		}
@@ -238,7 +265,7 @@ func (p *Pipeline) runInline(ctx context.Context, c *Call, a *Action, b bound) (
 		return Result{}, err
 	}
 	var output json.RawMessage
-	err = p.timed(ctx, c, inlineTimeLimit, func(ctx context.Context) error {
+	err = p.timed(ctx, c, a.timeLimit, func(ctx context.Context) error {
 		output, err = c.run(ctx, b)
 		return err
 	})
@@ -268,7 +295,9 @@ func (p *Pipeline) refuse(ctx context.Context, c *Call, cause error) Result {
 		result.ExecutionID = ""
 		return result
 	}
-	err := p.db.Write(context.WithoutCancel(ctx), func(ctx context.Context) error { return p.insert(ctx, e, c.Sources()) })
+	err := p.db.Write(context.WithoutCancel(ctx), func(ctx context.Context) error {
+		return errors.Join(p.insert(ctx, e, c.Sources()), p.cancelSteps(ctx, e))
+	})
 	if err != nil {
 		return Failure(err)
 	}

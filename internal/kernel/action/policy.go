@@ -3,6 +3,8 @@ package action
 import (
 	"cmp"
 	"context"
+	"errors"
+	"reflect"
 	"slices"
 
 	"atrium/internal/kernel/access"
@@ -10,20 +12,74 @@ import (
 	"atrium/internal/kernel/fault"
 )
 
-// cardsFor decides who must approve a call, and why. There is one card for each
-// decider, and none for a person's own call.
-func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound) ([]approval.Card, error) {
-	if c.IsPerson() {
-		return nil, nil
+// hand is the cards of one call: one for each decider.
+type hand []approval.Card
+
+func (h *hand) ask(decider string, reason approval.Reason) {
+	i := slices.IndexFunc(*h, func(card approval.Card) bool { return card.DeciderID == decider })
+	if i < 0 {
+		i, *h = len(*h), append(*h, approval.Card{DeciderID: decider})
 	}
-	var cards []approval.Card
-	ask := func(decider string, reason approval.Reason) {
-		decider = cmp.Or(decider, c.Asker.ID)
-		i := slices.IndexFunc(cards, func(card approval.Card) bool { return card.DeciderID == decider })
-		if i < 0 {
-			i, cards = len(cards), append(cards, approval.Card{DeciderID: decider})
+	if reasons := &(*h)[i].Reasons.V; !slices.ContainsFunc(*reasons, func(r approval.Reason) bool { return reflect.DeepEqual(r, reason) }) {
+		*reasons = append(*reasons, reason)
+	}
+}
+
+// cardsFor decides who must approve a call, and why.
+func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound) (cards hand, err error) {
+	if err := p.collect(ctx, c, a, b, &cards); err != nil {
+		return nil, err
+	}
+	for _, step := range b.covers {
+		if err := p.foresee(ctx, c, step, &cards); err != nil {
+			if refusal, ok := errors.AsType[*fault.Error](err); ok {
+				err = fault.New(refusal.Code, "%s: %s", step.Key, refusal.Message)
+			}
+			return nil, err
 		}
-		cards[i].Reasons.V = append(cards[i].Reasons.V, reason)
+	}
+	return cards, nil
+}
+
+// foresee checks a step that has not been taken yet, and adds the cards that it would raise.
+func (p *Pipeline) foresee(ctx context.Context, parent *Call, step Step, cards *hand) error {
+	request, err := parent.request(step)
+	if err != nil {
+		return err
+	}
+	if parent.IsPerson() {
+		request.Nesting.Answered = ownAnswers(parent.Asker.ID)
+	}
+	caller := parent.Caller
+	caller.Authority = request.Authority
+	c := p.newCall(caller, request.Origin, request.Sources, &Execution{})
+	a, b, err := p.admit(ctx, c, step.Action, step.Input)
+	if err != nil {
+		return err
+	}
+	if err := p.authorise(ctx, c, b); err != nil {
+		return err
+	}
+	return p.collect(ctx, c, a, b, cards)
+}
+
+// settled reports whether the parent's cards have answered a question already.
+func (c *Call) settled(decider string, why approval.Why) bool {
+	return slices.Contains(c.Origin.Nesting.Answered, answer{decider, why})
+}
+
+func (p *Pipeline) collect(ctx context.Context, c *Call, a *Action, b bound, cards *hand) error {
+	ask := func(decider string, reason approval.Reason) {
+		if decider = cmp.Or(decider, c.Asker.ID); !c.settled(decider, reason.Kind) {
+			cards.ask(decider, reason)
+		}
+	}
+	asks, err := b.asks(ctx, c)
+	for _, required := range asks {
+		ask(required.Decider, approval.Reason{Kind: approval.Required, Text: required.Text})
+	}
+	if err != nil || c.IsPerson() {
+		return err
 	}
 
 	for _, limits := range c.Limits() {
@@ -31,7 +87,7 @@ func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound) ([
 			ask(limits.Approver, approval.Reason{Kind: approval.Policy, Text: "The agent's policy requires approval for this."})
 		}
 	}
-	if a.Effect == External {
+	if b.effect == External && !access.Matches(c.Origin.Terms.Approved, a.ID) {
 		for _, approver := range c.approvers() {
 			ask(approver, approval.Reason{Kind: approval.External, Text: "It changes something outside Atrium, and cannot be undone."})
 		}
@@ -40,7 +96,7 @@ func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound) ([
 		ask(c.Asker.ID, approval.Reason{Kind: approval.Requested, Text: "The agent asks for your approval before it goes on."})
 	}
 	if widens, err := b.widens(ctx, c); err != nil {
-		return nil, err
+		return err
 	} else if widens {
 		ask(c.Asker.ID, approval.Reason{Kind: approval.Widens, Text: "It gives more people access."})
 	}
@@ -48,16 +104,16 @@ func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound) ([
 	for _, reason := range disclosures {
 		ask(c.Asker.ID, reason)
 	}
-	return cards, err
+	return err
 }
 
 // MayWiden passes if a person made the call, or approved it knowing that it gives
 // more people access.
 func (c *Call) MayWiden(ctx context.Context) error {
-	if c.IsPerson() {
+	if c.IsPerson() || c.settled(c.Asker.ID, approval.Widens) {
 		return nil
 	}
-	cards, err := c.pipeline.approvals.List(ctx, c.Caller, approval.Filter{Execution: c.execution.ID, Status: approval.Approved, Limit: len(c.Limits()) + 1})
+	cards, err := c.pipeline.approvals.Granted(ctx, c.execution.ID)
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,26 @@ func (r *Registry) Register(actions ...*Action) {
 	r.version++
 }
 
+// Supply replaces all the actions that come from suppliers of one kind, each
+// of which names its own. It leaves out, and returns, those whose id is taken.
+func (r *Registry) Supply(kind string, actions ...*Action) (taken []*Action) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.actions == nil {
+		r.actions = map[string]*Action{}
+	}
+	maps.DeleteFunc(r.actions, func(_ string, a *Action) bool { return a.Supplier.Kind == kind })
+	for _, a := range actions {
+		if r.actions[a.ID] != nil {
+			taken = append(taken, a)
+			continue
+		}
+		r.actions[a.ID] = a
+	}
+	r.version++
+	return taken
+}
+
 // Find returns an action, whoever asks.
 func (r *Registry) Find(id string) (*Action, error) {
 	r.mu.RLock()

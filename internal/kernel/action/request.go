@@ -28,7 +28,9 @@ type Origin struct {
 	// Notify is sent a [Notice] when a call that had to wait moves on.
 	Notify task.Actor `json:"notify,omitzero"`
 	// Causes are the events that led to the call, so that a loop can be seen.
-	Causes []int64 `json:"causes,omitempty"`
+	Causes  []int64 `json:"causes,omitempty"`
+	Terms   Terms   `json:"terms,omitzero"`
+	Nesting Nesting `json:"nesting,omitzero"`
 }
 
 // person is who the work is for, even where it is not done with their rights.
@@ -120,16 +122,18 @@ func (p *Pipeline) outcome(ctx context.Context, caller access.Caller, e *Executi
 	}
 	result := e.result(sources)
 	if e.Status == Waiting {
-		result.ApprovalID, err = p.approvals.Awaited(ctx, e.ID)
+		result.ApprovalID, err = p.awaited(ctx, e)
 	}
 	return result, err
 }
 
-// Wait follows an unfinished result until it is final or the time is up.
+// Wait follows an unfinished result until it is final, has come to wait for a
+// person, or the time is up.
 func (p *Pipeline) Wait(ctx context.Context, authority access.Authority, result Result, patience time.Duration) Result {
 	if result.Status.Final() || patience <= 0 {
 		return result
 	}
+	wasWaiting := result.Status == Waiting
 	waiting, stop := context.WithTimeout(ctx, patience)
 	defer stop()
 	err := p.events.Until(waiting, func() (bool, error) {
@@ -137,7 +141,7 @@ func (p *Pipeline) Wait(ctx context.Context, authority access.Authority, result 
 		if err == nil {
 			result = latest
 		}
-		return result.Status.Final(), err
+		return result.Status.Final() || (result.ApprovalID != "" && !wasWaiting), err
 	})
 	if err != nil && waiting.Err() == nil {
 		return Failure(err)

@@ -37,7 +37,11 @@ func safely(work func() error) (err error) {
 
 // timed runs work within a time limit, and on the clock of the caller's budget.
 func (p *Pipeline) timed(ctx context.Context, c *Call, limit time.Duration, work func(context.Context) error) error {
-	return p.budgets.Clock(ctx, c.Origin.BudgetID, func(ctx context.Context) error {
+	budget := c.Origin.BudgetID
+	if c.execution.Scope != "" {
+		budget = "" // Its steps are on the clock.
+	}
+	return p.budgets.Clock(ctx, budget, func(ctx context.Context) error {
 		limited, stop := context.WithTimeout(ctx, limit)
 		defer stop()
 		err := work(limited)

@@ -46,6 +46,19 @@ func (p *Pipeline) abandon(ctx context.Context, e *Execution, why error) error {
 	return p.save(ctx, e)
 }
 
+// expire ends a call whose card nobody decided in time.
+func (p *Pipeline) expire(ctx context.Context, e *Execution) error {
+	return p.db.Write(ctx, func(ctx context.Context) error {
+		if err := p.db.Lock(ctx, e.ID); err != nil {
+			return err
+		}
+		if expired, err := p.approvals.Expired(ctx, e.ID); err != nil || !expired {
+			return err
+		}
+		return p.abandon(ctx, e, fault.New(fault.Cancelled, "nobody approved %s in time, so it was not done", e.Action))
+	})
+}
+
 // Cancel stops a task and closes its cards, and reports whether it could. An
 // outside write that is already on its way is left to finish.
 func (p *Pipeline) Cancel(ctx context.Context, e *Execution) (stopped bool, err error) {
@@ -56,7 +69,7 @@ func (p *Pipeline) Cancel(ctx context.Context, e *Execution) (stopped bool, err 
 		// The task may have read more since e was loaded, so take the row as it is now.
 		var latest Execution
 		latest, stopped, err = store.Find[Execution](ctx, p.db, `UPDATE executions SET status = ?
-			WHERE id = ? AND (status IN (?, ?) OR (status = ? AND effect <> ?)) RETURNING *`, Cancelled, e.ID, Waiting, Pending, Running, External)
+			WHERE id = ? AND (status IN (?, ?) OR (status = ? AND (effect <> ? OR scope <> ''))) RETURNING *`, Cancelled, e.ID, Waiting, Pending, Running, External)
 		if err != nil || !stopped {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"atrium/internal/kernel/approval"
 	"atrium/internal/kernel/budget"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
 	"atrium/internal/kernel/task"
 )
 
@@ -49,8 +50,15 @@ func (p *Pipeline) accept(ctx context.Context, c *Call, input json.RawMessage, c
 				return Result{}, err
 			}
 		}
+		var expiry store.Time
+		if patience := c.Origin.Terms.Patience; patience > 0 && len(cards) > 0 {
+			expiry.Time = p.db.Now().Add(patience)
+			if err := p.tasks.WakeAt(ctx, e.actor(), expiry.Time); err != nil {
+				return Result{}, err
+			}
+		}
 		for _, card := range cards {
-			card.ExecutionID, card.Capability, card.Input = e.ID, e.Action, e.Input
+			card.ExecutionID, card.Capability, card.Input, card.ExpiresAt = e.ID, e.Action, e.Input, expiry
 			card.AskerID, card.AgentID, card.RunID, card.Sources = e.AskerID, e.AgentID, e.RunID, shown
 			if err := p.approvals.Ask(ctx, card); err != nil {
 				return Result{}, err
@@ -68,7 +76,14 @@ func (p *Pipeline) accept(ctx context.Context, c *Call, input json.RawMessage, c
 // takeTurn is the handler of a task's actor.
 func (p *Pipeline) takeTurn(ctx context.Context, turn *task.Turn) error {
 	e, err := p.Execution(ctx, turn.ID)
-	if err != nil || e.Status == Waiting || e.Status.Final() {
+	if err == nil && e.Status == Waiting {
+		if card, err := p.approvals.Awaited(ctx, e.ID); err != nil || card != "" {
+			return cmp.Or(err, p.expire(ctx, e))
+		}
+		// Either its card was decided just now, or it was only a step that waited.
+		e, err = p.Execution(ctx, turn.ID)
+	}
+	if err != nil || e.Status.Final() {
 		return err
 	}
 	sources, err := p.graph.Expand(ctx, e.Sources)
@@ -79,45 +94,46 @@ func (p *Pipeline) takeTurn(ctx context.Context, turn *task.Turn) error {
 	c.turn = turn
 	defer c.cleanUp(ctx)
 
-	if e.Status == Running && e.Effect == External {
+	sends := e.Effect == External && e.Scope == ""
+	if e.Status == Running && sends {
 		return c.finish(ctx, nil, errNoAnswer(e))
 	}
-	b, err := p.begin(ctx, c)
+	a, b, err := p.begin(ctx, c)
 	if _, refused := errors.AsType[*fault.Error](err); refused {
 		return c.finish(ctx, nil, err)
 	}
 	if err != nil {
 		return err
 	}
-	if e.Effect == External {
-		return p.send(ctx, c, b)
+	if sends {
+		return p.send(ctx, c, a, b)
 	}
-	return p.perform(ctx, c, b)
+	return p.perform(ctx, c, a, b)
 }
 
 // begin authorises the call afresh, since it may have waited for days, and
 // commits the intent to run it.
-func (p *Pipeline) begin(ctx context.Context, c *Call) (b bound, err error) {
+func (p *Pipeline) begin(ctx context.Context, c *Call) (a *Action, b bound, err error) {
 	e := c.execution
 	if c.Caller, err = p.graph.Resolve(ctx, c.Origin.Authority); err != nil {
-		return b, err
+		return a, b, err
 	}
-	if _, b, err = p.admit(ctx, c, e.Action, e.Input.V); err != nil {
-		return b, err
+	if a, b, err = p.admit(ctx, c, e.Action, e.Input.V); err != nil {
+		return a, b, err
 	}
 	if err := p.authorise(ctx, c, b); err != nil {
-		return b, err
+		return a, b, err
 	}
 	// The input itself may hold what the caller has since lost the right to.
 	if err := p.requireSources(ctx, c.Caller, e.Sources); err != nil {
-		return b, err
+		return a, b, err
 	}
 	if e.Status == Pending {
 		if err := p.refuseNewReaders(ctx, c, b); err != nil {
-			return b, err
+			return a, b, err
 		}
 	}
-	return b, c.turn.Write(ctx, func(ctx context.Context) error {
+	return a, b, c.turn.Write(ctx, func(ctx context.Context) error {
 		if err := p.budgets.Reserve(ctx, c.Origin.BudgetID, budget.Amount{}); err != nil {
 			return err
 		}
@@ -151,17 +167,18 @@ func (p *Pipeline) refuseNewReaders(ctx context.Context, c *Call, b bound) error
 	return fault.New(fault.Conflict, "access changed while this call waited, so make it again. %s", unasked[0].Text)
 }
 
-// perform runs a read or a write, either of which is safe to start again.
-func (p *Pipeline) perform(ctx context.Context, c *Call, b bound) error {
+// perform runs what is safe to start again: a read, a write or a composite.
+func (p *Pipeline) perform(ctx context.Context, c *Call, a *Action, b bound) error {
 	var output json.RawMessage
-	failure := p.timed(ctx, c, taskTimeLimit, func(ctx context.Context) (err error) {
-		if c.execution.Effect == Write {
+	writes := b.effect == Write && !a.Composite
+	failure := p.timed(ctx, c, a.timeLimit, func(ctx context.Context) (err error) {
+		if writes {
 			return safely(func() error { return b.prepare(ctx, c) })
 		}
 		output, err = c.run(ctx, b)
 		return err
 	})
-	if failure == nil && c.execution.Effect == Write {
+	if failure == nil && writes {
 		failure = c.turn.Write(ctx, func(ctx context.Context) error {
 			output, err := c.run(ctx, b)
 			if err != nil {
@@ -173,24 +190,27 @@ func (p *Pipeline) perform(ctx context.Context, c *Call, b bound) error {
 			return nil
 		}
 		if errors.Is(failure, ErrStale) {
-			return p.perform(ctx, c, b)
+			return p.perform(ctx, c, a, b)
 		}
 	}
 	if ctx.Err() != nil || errors.Is(failure, task.ErrFenced) {
 		return cmp.Or(context.Cause(ctx), failure) // Shutting down or stopped: not the action's failure.
 	}
+	if wait, suspended := errors.AsType[suspension](failure); suspended {
+		return c.suspend(ctx, wait.until)
+	}
 	return c.finish(ctx, output, failure)
 }
 
 // send runs an outside write. A shutdown waits for its answer.
-func (p *Pipeline) send(ctx context.Context, c *Call, b bound) error {
+func (p *Pipeline) send(ctx context.Context, c *Call, a *Action, b bound) error {
 	ctx = context.WithoutCancel(ctx)
 	var (
 		output  json.RawMessage
 		failure error
 		unsure  bool
 	)
-	notSent := p.timed(ctx, c, inlineTimeLimit, func(ctx context.Context) error {
+	notSent := p.timed(ctx, c, a.timeLimit, func(ctx context.Context) error {
 		output, failure = c.run(ctx, b)
 		_, sure := errors.AsType[*fault.Error](failure)
 		unsure = failure != nil && (!sure || ctx.Err() != nil)
@@ -237,6 +257,9 @@ func (p *Pipeline) save(ctx context.Context, e *Execution) error {
 		if err := p.tasks.Send(ctx, waiter, Notice{e.ID, e.IdempotencyKey}); err != nil {
 			return err
 		}
+	}
+	if err := errors.Join(p.cancelSteps(ctx, e), p.wakeParent(ctx, e)); err != nil {
+		return err
 	}
 	return p.events.Publish(ctx, e.updated())
 }

@@ -37,11 +37,13 @@ const (
 	Widens     Why = "widens"
 	Disclosure Why = "disclosure"
 	Requested  Why = "requested"
+	// Required is the action's own rule, which holds for people too.
+	Required Why = "required"
 )
 
 // Reason says why a person is asked.
 type Reason struct {
-	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure,requested"`
+	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure,requested,required"`
 	Text string `json:"text"`
 
 	Sources     []access.Ref `json:"sources,omitempty" doc:"For a disclosure: what the content may come from."`
@@ -66,6 +68,7 @@ type Card struct {
 	DecidedBy   string
 	Note        string
 	CreatedAt   store.Time
+	ExpiresAt   store.Time
 	DecidedAt   store.Time
 }
 
@@ -87,7 +90,7 @@ func (d *Desk) Ask(ctx context.Context, card Card) error {
 	err := d.db.Insert(ctx, "approvals", store.Row{
 		"id": id, "execution_id": card.ExecutionID, "capability": card.Capability, "input": card.Input,
 		"asker_id": card.AskerID, "agent_id": card.AgentID, "run_id": card.RunID, "sources": card.Sources,
-		"decider_id": card.DeciderID, "reasons": card.Reasons, "status": Pending, "created_at": store.Now(),
+		"decider_id": card.DeciderID, "reasons": card.Reasons, "status": Pending, "created_at": store.Now(), "expires_at": card.ExpiresAt,
 	})
 	if err != nil {
 		return err
@@ -117,11 +120,10 @@ func (d *Desk) tell(ctx context.Context, decider, what, card string) error {
 
 // Filter picks cards for [Desk.List].
 type Filter struct {
-	ID        string
-	Execution string
-	Status    Status
-	Before    string
-	Limit     int
+	ID     string
+	Status Status
+	Before string
+	Limit  int
 }
 
 // List returns the cards that are the caller's to decide, newest first.
@@ -129,7 +131,6 @@ func (d *Desk) List(ctx context.Context, caller access.Caller, f Filter) ([]Card
 	return store.All[Card](ctx, d.db, "SELECT * FROM approvals a WHERE ? ORDER BY id DESC LIMIT ?", store.And(
 		decides(caller),
 		store.When(f.ID != "", "id = ?", f.ID),
-		store.When(f.Execution != "", "execution_id = ?", f.Execution),
 		store.When(f.Status != "", "status = ?", f.Status),
 		store.When(f.Before != "", "id < ?", f.Before),
 	), f.Limit)
@@ -140,6 +141,17 @@ func (d *Desk) Awaited(ctx context.Context, execution string) (string, error) {
 	id, _, err := store.Find[string](ctx, d.db,
 		"SELECT id FROM approvals WHERE execution_id = ? AND status = ? ORDER BY id LIMIT 1", execution, Pending)
 	return id, err
+}
+
+// Granted lists an execution's cards that have been approved.
+func (d *Desk) Granted(ctx context.Context, execution string) ([]Card, error) {
+	return store.All[Card](ctx, d.db, "SELECT decider_id, reasons FROM approvals WHERE execution_id = ? AND status = ?", execution, Approved)
+}
+
+// Expired reports whether one of an execution's cards has waited too long.
+func (d *Desk) Expired(ctx context.Context, execution string) (bool, error) {
+	return d.db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM approvals WHERE execution_id = ? AND status = ? AND expires_at <= ?)",
+		execution, Pending, d.db.Now()))
 }
 
 // Decide records a person's answer. Of two at once, one wins and the other

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	_ "github.com/jackc/pgx/v5/stdlib" // The "pgx" driver.
 	"github.com/jmoiron/sqlx"
@@ -25,6 +26,8 @@ type Options struct {
 	Dir string
 	// URL is a PostgreSQL address. When empty, SQLite keeps a file in Dir.
 	URL string
+	// Clock is what alarms and schedules go by. Nil means the system's.
+	Clock func() time.Time
 }
 
 // DB is an open, migrated database.
@@ -34,6 +37,7 @@ type DB struct {
 	writers *sqlx.DB
 	group   *groupCommit // Nil on PostgreSQL, whose writers run side by side.
 	queue   *Queue
+	watches watches
 }
 
 // Open connects, and brings the schema up to date.
@@ -57,6 +61,14 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 
 // IsPostgres tells the few queries that differ which dialect to speak.
 func (db *DB) IsPostgres() bool { return db.options.URL != "" }
+
+// Now is the time that alarms and schedules go by.
+func (db *DB) Now() Time {
+	if db.options.Clock == nil {
+		return Now()
+	}
+	return Time{db.options.Clock().UTC().Truncate(time.Millisecond)}
+}
 
 // Ping reports whether the database answers.
 func (db *DB) Ping(ctx context.Context) error { return db.readers.PingContext(ctx) }

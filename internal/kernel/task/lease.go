@@ -113,6 +113,9 @@ func (r *Runtime) turns() map[string]*Turn {
 
 // sweep wakes the actors that have work and nobody to do it.
 func (r *Runtime) sweep(ctx context.Context) error {
+	if err := r.ring(ctx); err != nil {
+		return err
+	}
 	orphans, err := store.All[string](ctx, r.db, "SELECT id FROM actors WHERE ? AND node_id <> ?", r.claimable(), r.node)
 	for _, actor := range orphans {
 		r.activate(actor)

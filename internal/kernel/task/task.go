@@ -57,6 +57,13 @@ func (t *Turn) Begin(ctx context.Context) (task Task, err error) {
 	return task, err
 }
 
+// Rest takes back the attempt of a turn that ends by choice, in order to wait.
+func (t *Turn) Rest(ctx context.Context) error {
+	return t.Write(ctx, func(ctx context.Context) error {
+		return t.db.Exec(ctx, "UPDATE tasks SET attempts = attempts - 1 WHERE id = ?", t.ID)
+	})
+}
+
 // SetProgress records how far the turn's task has come.
 func (t *Turn) SetProgress(ctx context.Context, progress Progress) error {
 	return t.Write(ctx, func(ctx context.Context) error {

@@ -28,6 +28,7 @@ type card struct {
 	DecidedBy  *access.Ref       `json:"decidedBy,omitempty"`
 	Note       string            `json:"note,omitempty"`
 	CreatedAt  store.Time        `json:"createdAt"`
+	ExpiresAt  store.Time        `json:"expiresAt,omitzero"`
 	DecidedAt  store.Time        `json:"decidedAt,omitzero"`
 }
 
@@ -117,7 +118,8 @@ func (o oversight) showCard(ctx context.Context, c *action.Call, a approval.Card
 	names := o.Access.Names(ctx)
 	shown := card{
 		ID: a.ID, Capability: a.Capability, Name: a.Capability, Asker: names.Ref(a.AskerID), Agent: names.Optional(a.AgentID),
-		RunID: a.RunID, Status: a.Status, DecidedBy: names.Optional(a.DecidedBy), Note: a.Note, CreatedAt: a.CreatedAt, DecidedAt: a.DecidedAt,
+		RunID: a.RunID, Status: a.Status, DecidedBy: names.Optional(a.DecidedBy), Note: a.Note,
+		CreatedAt: a.CreatedAt, ExpiresAt: a.ExpiresAt, DecidedAt: a.DecidedAt,
 	}
 	if known, err := o.Actions.Find(a.Capability); err == nil {
 		shown.Name = known.Name

@@ -13,8 +13,10 @@ CREATE TABLE actors (
     letters BIGINT NOT NULL DEFAULT 0,
     fence   BIGINT NOT NULL DEFAULT 0,
     -- Empty while the actor is idle.
-    node_id TEXT NOT NULL DEFAULT ''
+    node_id TEXT NOT NULL DEFAULT '',
+    alarm   BIGINT
 );
+CREATE INDEX actors_by_alarm ON actors (alarm) WHERE alarm IS NOT NULL;
 CREATE INDEX actors_at_work ON actors (id) WHERE due OR node_id <> '';
 
 CREATE TABLE mailbox (

@@ -14,6 +14,7 @@ CREATE TABLE approvals (
     decided_by   TEXT NOT NULL DEFAULT '',
     note         TEXT NOT NULL DEFAULT '',
     created_at   BIGINT NOT NULL,
+    expires_at   BIGINT,
     decided_at   BIGINT
 );
 CREATE INDEX approvals_by_execution ON approvals (execution_id);

@@ -9,6 +9,9 @@ CREATE TABLE executions (
     origin          TEXT NOT NULL,
     run_id          TEXT NOT NULL,
     task_id         TEXT NOT NULL,
+    -- A composite call has a scope, which is the parent of each of its steps.
+    scope           TEXT NOT NULL,
+    parent          TEXT NOT NULL,
     idempotency_key TEXT NOT NULL,
     fingerprint     TEXT NOT NULL,
     input           TEXT NOT NULL,
@@ -21,6 +24,8 @@ CREATE TABLE executions (
 );
 CREATE UNIQUE INDEX executions_by_key ON executions (chain, idempotency_key) WHERE idempotency_key <> '';
 CREATE INDEX executions_by_run ON executions (run_id, sources) WHERE run_id <> '';
+CREATE INDEX executions_by_parent ON executions (parent, finished_at) WHERE parent <> '';
+CREATE INDEX executions_by_scope ON executions (scope) WHERE scope <> '' AND finished_at IS NULL;
 CREATE INDEX executions_by_task ON executions (task_id) WHERE task_id <> '';
 
 CREATE TABLE journal (

@@ -1,0 +1,42 @@
+package action
+
+import (
+	"encoding/json"
+	"regexp"
+
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/schema"
+)
+
+// Supplier is what added an action while the server ran. It is zero for the core.
+type Supplier struct {
+	// Kind is "plugin" or "mcp".
+	Kind string
+	Name string
+}
+
+// Other people's tools have capitals and hyphens in their names.
+var validSuppliedID = regexp.MustCompile(`^[a-z][a-z0-9_-]*(\.[A-Za-z0-9_-]+)+$`)
+
+// Declare is [Define] for an action that comes as data, with its schemas written
+// as JSON. Its code gets the input as it was sent, so no number is rounded.
+func Declare(spec Spec[json.RawMessage, json.RawMessage], input, output json.RawMessage) (*Action, error) {
+	const longestID = 200
+	if output == nil {
+		output = json.RawMessage("{}")
+	}
+	if !validSuppliedID.MatchString(spec.ID) || len(spec.ID) > longestID {
+		return nil, fault.New(fault.InvalidInput, "%.200q is not a dotted id such as shop.order.get", spec.ID)
+	}
+	a := spec.erase(schema.Parse(input), schema.Parse(output))
+	if err := spec.check(a); err != nil {
+		return nil, err
+	}
+	a.bind = func(input json.RawMessage) (bound, error) {
+		if err := a.Input.Check(input); err != nil {
+			return bound{}, err
+		}
+		return spec.bind(input), nil
+	}
+	return a, nil
+}

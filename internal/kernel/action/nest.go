@@ -1,0 +1,179 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/approval"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// MaxDepth is how deeply composite actions may nest.
+const MaxDepth = 8
+
+// Step is one call that a composite action makes.
+type Step struct {
+	// Key names the step within its parent. The same key gets the first answer
+	// again, which is what makes the parent safe to run from its start.
+	Key    string
+	Action string
+	Input  json.RawMessage
+	// Limits narrow the parent's authority. A step is never a person's own call.
+	Limits access.Limits
+	// Terms add to the parent's.
+	Terms Terms
+	// From, if set, is all that the input derives from. Otherwise that is
+	// everything the parent has read.
+	From *access.Sources
+	// BudgetID is the parent's unless it is set.
+	BudgetID string
+	// Wait is how long to follow a step that runs as a task. It never waits for a person.
+	Wait time.Duration
+	// As runs the step with rights that their holder has signed over. What it
+	// reads is then no source of the parent's.
+	As *Delegation
+}
+
+// Delegation is someone else's authority, and the record of what it lets out.
+type Delegation struct {
+	Authority access.Authority
+	Release   *Release
+}
+
+// Terms are what was settled in advance for a call and for its steps.
+type Terms struct {
+	// Approved are outside actions that need no card of their own. Only an
+	// external action, which has had its card, or a delegation can add to them.
+	Approved []string `json:"approved,omitempty"`
+	// Places are the resources to which content may be carried unasked. Only a
+	// delegation can add to them.
+	Places []string `json:"places,omitempty"`
+	// Implied are capabilities that no allow-list need name, since they are how an
+	// allowed action works. Deny-lists still hold. Steps do not inherit them.
+	Implied []string `json:"implied,omitempty"`
+	// Patience is how long a card may wait before it expires. Zero is for ever.
+	Patience time.Duration `json:"patience,omitempty"`
+}
+
+// Nesting is where a step stands below its parent. Only the pipeline sets it.
+type Nesting struct {
+	// Parent is the scope of the composite call that made this one.
+	Parent   string `json:"parent"`
+	Depth    int    `json:"depth"`
+	ReadOnly bool   `json:"readOnly,omitempty"`
+	// Answered are the questions that the parent's cards settled for this very input.
+	Answered []answer `json:"answered,omitempty"`
+}
+
+type answer struct {
+	Decider string       `json:"decider"`
+	Why     approval.Why `json:"why"`
+}
+
+// Invoke takes one step of a composite action through the pipeline. A result
+// that is not final yet calls for [Call.Suspend].
+func (c *Call) Invoke(ctx context.Context, step Step) Result {
+	request, err := c.request(step)
+	if err == nil && c.covers(step) {
+		request.Nesting.Answered, err = c.answered(ctx)
+	}
+	if err != nil {
+		return Failure(err)
+	}
+	result := c.pipeline.Invoke(ctx, request)
+	if result.Status != Waiting {
+		result = c.pipeline.Wait(ctx, request.Authority, result, step.Wait)
+	}
+	if step.As == nil {
+		c.Read(result.Sources...)
+		c.HoldBack(result.HeldBack...)
+	}
+	return result
+}
+
+func (c *Call) request(step Step) (Request, error) {
+	e, above := c.execution, c.Origin
+	switch {
+	case e.Scope == "":
+		return Request{}, errors.New(e.Action + " is not composite, so it can take no steps")
+	case above.Nesting.Depth >= MaxDepth:
+		return Request{}, fault.New(fault.TooLarge, "calls are nested more than %d deep: something may be calling itself", MaxDepth)
+	}
+	r := Request{Origin: above, Action: step.Action, Input: step.Input, Key: e.Scope + "/" + step.Key, Sources: c.Sources()}
+	r.Notify, r.BudgetID = Origin{}.Notify, cmp.Or(step.BudgetID, above.BudgetID)
+	r.Nesting = Nesting{Parent: e.Scope, Depth: above.Nesting.Depth + 1, ReadOnly: e.Effect == Read}
+	r.Terms.Implied, r.Terms.Patience = step.Terms.Implied, cmp.Or(step.Terms.Patience, above.Terms.Patience)
+	switch {
+	case step.As != nil:
+		r.Authority, r.Release, r.Sources, r.Hosts, r.Attached = step.As.Authority, step.As.Release, nil, nil, nil
+		r.Terms.Approved, r.Terms.Places = step.Terms.Approved, step.Terms.Places
+	case e.Effect == External:
+		r.Terms.Approved = slices.Concat(above.Terms.Approved, step.Terms.Approved)
+	}
+	if step.From != nil {
+		r.Sources = *step.From
+	}
+	if len(step.Limits.Resources) > 0 {
+		step.Limits.Known = r.Sources.Restricted()
+	}
+	r.Authority.Limits = append(slices.Clone(r.Authority.Limits), step.Limits)
+	return r, nil
+}
+
+// covers reports whether a step is one of those that the call's cards showed.
+func (c *Call) covers(step Step) bool {
+	return step.As == nil && slices.ContainsFunc(c.covered, func(shown Step) bool {
+		return shown.Key == step.Key && shown.Action == step.Action && string(shown.Input) == string(step.Input)
+	})
+}
+
+// answered lists what people have agreed to for this call. A person who made it
+// themselves has agreed to all that they could be asked.
+func (c *Call) answered(ctx context.Context) (answers []answer, err error) {
+	if c.IsPerson() {
+		answers = ownAnswers(c.Asker.ID)
+	}
+	cards, err := c.pipeline.approvals.Granted(ctx, c.execution.ID)
+	for _, card := range cards {
+		for _, reason := range card.Reasons.V {
+			// A disclosure is remembered by its source and destination, so a new one is still asked.
+			if a := (answer{card.DeciderID, reason.Kind}); a.Why != approval.Disclosure && !slices.Contains(answers, a) {
+				answers = append(answers, a)
+			}
+		}
+	}
+	return answers, err
+}
+
+func ownAnswers(person string) []answer {
+	return []answer{{person, approval.External}, {person, approval.Widens}, {person, approval.Disclosure}, {person, approval.Requested}}
+}
+
+// useScope names a composite call for its steps. With an idempotency key the
+// name is the same on every try, so a try that a crash cut short is continued.
+func (e *Execution) useScope() {
+	if e.Scope = e.ID; e.IdempotencyKey != "" {
+		key, _ := json.Marshal([]string{e.Chain, e.IdempotencyKey}) // Strings always encode.
+		e.Scope = fingerprint(e.Fingerprint, key)[:32]
+	}
+}
+
+// withSteps is the condition that an execution e is one of some, or a step of
+// theirs at any depth.
+func withSteps(some store.SQL) store.SQL {
+	return store.Expr(`e.id IN (WITH RECURSIVE family (id, scope) AS (
+		SELECT e.id, e.scope FROM executions e WHERE ?
+		UNION SELECT step.id, step.scope FROM family JOIN executions step ON step.parent = family.scope AND step.parent <> ''
+	) SELECT id FROM family)`, some)
+}
+
+// Steps lists the records of the steps that a composite call has taken, oldest first.
+func (p *Pipeline) Steps(ctx context.Context, e *Execution) ([]Execution, error) {
+	return store.All[Execution](ctx, p.db, "SELECT * FROM executions WHERE parent = ? AND parent <> '' ORDER BY id", e.Scope)
+}
