@@ -89,6 +89,21 @@ func (p *Pipeline) disclosure(ctx context.Context, asker string, carried access.
 	return reason, nil
 }
 
+// withDestinations adds to a card's sources the places that it names, since it
+// keeps their titles and readers.
+func (p *Pipeline) withDestinations(ctx context.Context, set access.SetID, card approval.Card) (access.SetID, error) {
+	sources, err := p.graph.Expand(ctx, set)
+	if err != nil {
+		return "", err
+	}
+	for _, reason := range card.Reasons.V {
+		if to := reason.Destination; to != nil && !strings.HasPrefix(to.ID, access.HostPrefix) {
+			sources = sources.With(to.ID)
+		}
+	}
+	return p.graph.Intern(ctx, sources)
+}
+
 func names(refs []access.Ref) string {
 	const mostShown = 5
 	var shown []string
