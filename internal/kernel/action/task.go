@@ -58,16 +58,11 @@ func (p *Pipeline) accept(ctx context.Context, c *Call, input json.RawMessage, c
 			}
 		}
 		for _, card := range cards {
-<<<<<<< internal/kernel/action/task.go
-			card.ExecutionID, card.Capability, card.Input = e.ID, e.Action, e.Input
+			card.ExecutionID, card.Capability, card.Input, card.ExpiresAt = e.ID, e.Action, e.Input, expiry
 			card.AskerID, card.AgentID, card.RunID = e.AskerID, e.AgentID, e.RunID
 			if card.Sources, err = p.withDestinations(ctx, shown, card); err != nil {
 				return Result{}, err
 			}
-=======
-			card.ExecutionID, card.Capability, card.Input, card.ExpiresAt = e.ID, e.Action, e.Input, expiry
-			card.AskerID, card.AgentID, card.RunID, card.Sources = e.AskerID, e.AgentID, e.RunID, shown
->>>>>>> /tmp/new.x
 			if err := p.approvals.Ask(ctx, card); err != nil {
 				return Result{}, err
 			}
