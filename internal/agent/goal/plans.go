@@ -83,14 +83,14 @@ func (l *loop) fill(ctx context.Context, s *step, planned *plan.Step, needed ste
 		outputs[other.Key] = result.Data
 	}
 	if planned.Type == plan.Condition {
-		holds, err := outputs.Holds(planned.Condition)
+		holds, err := outputs.Vars().Holds(planned.Condition)
 		if err == nil {
 			s.Output = encode(holds)
 			s.end(action.Completed)
 		}
 		return err
 	}
-	input, err := outputs.Fill(planned.Input)
+	input, err := outputs.Vars().Fill(planned.Input.JSON())
 	if err == nil {
 		_, s.Input = planned.Call(input)
 	}

@@ -1,12 +1,11 @@
-// Package plan checks the plans that a model makes, and evaluates the CEL
-// expressions by which their steps use each other's outputs.
+// Package plan checks the plans that a model makes.
 package plan
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
+	"atrium/internal/automate/dag"
+	"atrium/internal/expr"
 	"atrium/internal/kernel/fault"
 )
 
@@ -53,38 +52,20 @@ func (s Step) Call(input json.RawMessage) (string, json.RawMessage) {
 // Check finds what would stop a plan before any of it runs. It also makes each
 // step depend on the steps whose outputs it uses.
 func (p *Plan) Check() error {
-	waits := map[string][]string{}
+	nodes := make([]dag.Node, len(p.Steps))
 	for i := range p.Steps {
 		step := &p.Steps[i]
-		if _, taken := waits[step.ID]; taken {
-			return fault.New(fault.InvalidInput, "two steps have the id %q", step.ID)
-		}
 		if err := step.check(); err != nil {
 			return fault.New(fault.InvalidInput, "step %q: %w", step.ID, err)
 		}
-		waits[step.ID] = step.DependsOn
+		nodes[i] = dag.Node{ID: step.ID, After: step.DependsOn}
 	}
-	for _, step := range p.Steps {
-		for _, other := range step.DependsOn {
-			if _, known := waits[other]; !known {
-				return fault.New(fault.InvalidInput, "step %q needs %q, which is not a step of this plan", step.ID, other)
-			}
-		}
-	}
-	for len(waits) > 0 {
-		before := len(waits)
-		maps.DeleteFunc(waits, func(_ string, others []string) bool {
-			return !slices.ContainsFunc(others, func(other string) bool { _, stuck := waits[other]; return stuck })
-		})
-		if len(waits) == before {
-			return fault.New(fault.InvalidInput, "these steps wait for each other: %q", slices.Sorted(maps.Keys(waits)))
-		}
-	}
-	return nil
+	_, err := dag.Order("plan", nodes)
+	return err
 }
 
 func (s *Step) check() error {
-	expressions, err := expressionsIn(s.Input.JSON())
+	expressions, err := expr.Expressions(s.Input.JSON(), dag.Steps)
 	if err != nil {
 		return err
 	}
@@ -99,12 +80,19 @@ func (s *Step) check() error {
 		return fault.New(fault.InvalidInput, "it needs a capabilityId")
 	}
 	for _, expression := range expressions {
-		used, err := stepsUsedBy(expression)
-		if err != nil {
+		if err := expr.CheckExpression(expression, dag.Steps); err != nil {
 			return err
 		}
-		s.DependsOn = append(s.DependsOn, used...)
 	}
-	s.DependsOn = slices.Compact(slices.Sorted(slices.Values(s.DependsOn)))
+	s.DependsOn = dag.Needs(s.DependsOn, expressions)
 	return nil
+}
+
+// Outputs are the outputs of finished steps, by step id.
+type Outputs map[string]json.RawMessage
+
+// Vars are the outputs as a step's expressions see them.
+func (o Outputs) Vars() expr.Vars {
+	steps, _ := json.Marshal(o) // Every output is valid JSON.
+	return expr.Vars{dag.Steps: steps}
 }
