@@ -20,7 +20,11 @@ func (c *Catalog) Actions() []*action.Action {
 			Description: "Find the actions and skills that fit a need, best first.",
 			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
 			Run: func(ctx context.Context, call *action.Call, in Query) (action.List[Match], error) {
-				return action.List[Match]{Items: c.Search(ctx, call.Caller, in)}, nil
+				matches, err := c.Search(ctx, call.Caller, in)
+				for _, match := range matches {
+					match.noteIn(call)
+				}
+				return action.List[Match]{Items: matches}, err
 			},
 		}),
 		action.Define(action.Spec[listing, action.List[Summary]]{
@@ -28,7 +32,7 @@ func (c *Catalog) Actions() []*action.Action {
 			Description: "List every action and skill that you may use.",
 			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
 			Run: func(ctx context.Context, call *action.Call, in listing) (action.List[Summary], error) {
-				return c.List(ctx, call.Caller, in.Types, in.Paging), nil
+				return c.list(ctx, call, in.Types, in.Paging)
 			},
 		}),
 		action.Define(action.Spec[action.ByID, Detail]{
@@ -36,7 +40,9 @@ func (c *Catalog) Actions() []*action.Action {
 			Description: "Get an action's full schemas, or a skill's instructions.",
 			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
 			Run: func(ctx context.Context, call *action.Call, in action.ByID) (Detail, error) {
-				return c.Get(ctx, call.Caller, in.ID)
+				detail, err := c.Get(ctx, call.Caller, in.ID)
+				detail.noteIn(call)
+				return detail, err
 			},
 		}),
 		action.Define(action.Spec[action.Paging, action.List[Summary]]{
@@ -44,7 +50,7 @@ func (c *Catalog) Actions() []*action.Action {
 			Description: "List the skills, each a method for one kind of goal.",
 			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
 			Run: func(ctx context.Context, call *action.Call, in action.Paging) (action.List[Summary], error) {
-				return c.List(ctx, call.Caller, []Type{Skill}, in), nil
+				return c.list(ctx, call, []Type{Skill}, in)
 			},
 		}),
 		action.Define(action.Spec[action.ByID, Detail]{
@@ -59,5 +65,19 @@ func (c *Catalog) Actions() []*action.Action {
 				return detail, err
 			},
 		}),
+	}
+}
+
+func (c *Catalog) list(ctx context.Context, call *action.Call, types []Type, paging action.Paging) (action.List[Summary], error) {
+	list, err := c.List(ctx, call.Caller, types, paging)
+	for _, summary := range list.Items {
+		summary.noteIn(call)
+	}
+	return list, err
+}
+
+func (s Summary) noteIn(call *action.Call) {
+	if s.Origin != "" {
+		call.Read(s.Origin)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/kerneltest"
+	"atrium/internal/kernel/store/storetest"
 )
 
 type site struct {
@@ -39,10 +41,11 @@ func notSetUp(s *spec) {
 	s.Available = func(context.Context) error { return fault.New(fault.Unavailable, "it is not set up") }
 }
 
-func catalogOf(actions ...*action.Action) (*capability.Catalog, *action.Registry) {
-	registry := &action.Registry{}
+func catalogOf(t *testing.T, actions ...*action.Action) (*capability.Catalog, *action.Registry) {
+	k := kerneltest.Open(t, storetest.Options(t))
+	registry := &k.Actions.Registry
 	registry.Register(actions...)
-	return capability.New(registry), registry
+	return capability.New(k.Kernel), registry
 }
 
 func skill(id, description string) *capability.Entry {
@@ -52,7 +55,9 @@ func skill(id, description string) *capability.Entry {
 
 func found(t *testing.T, c *capability.Catalog, caller access.Caller, q capability.Query) (ids []string) {
 	t.Helper()
-	for _, match := range c.Search(t.Context(), caller, q) {
+	matches, err := c.Search(t.Context(), caller, q)
+	require.NoError(t, err)
+	for _, match := range matches {
 		ids = append(ids, match.ID)
 	}
 	return ids
@@ -60,7 +65,7 @@ func found(t *testing.T, c *capability.Catalog, caller access.Caller, q capabili
 
 func TestSearchFindsByMeaningfulWordsInBothLanguages(t *testing.T) {
 	t.Parallel()
-	c, _ := catalogOf(
+	c, _ := catalogOf(t,
 		define("seo.website.scan", "Crawl a website and list its broken links.", func(s *spec) { s.Keywords = "audit 检查 网站" }),
 		define("audit.list", "List who did what."),
 		define("page.create", "Save a report as a page.", func(s *spec) { s.Keywords = "保存 报告" }),
@@ -80,18 +85,19 @@ func TestSearchFindsByMeaningfulWordsInBothLanguages(t *testing.T) {
 
 func TestWhatCannotBeUsedDoesNotCrowdOutWhatCan(t *testing.T) {
 	t.Parallel()
-	c, registry := catalogOf(define("order.update", "Change an order, or refund it, among many other things."))
+	c, registry := catalogOf(t, define("order.update", "Change an order, or refund it, among many other things."))
 	for i := range 5 {
 		registry.Register(
 			define(fmt.Sprint("refund.admin", i), "Refund.", forAdmins),
 			define(fmt.Sprint("refund.off", i), "Refund.", notSetUp),
 			define(fmt.Sprint("refund.denied", i), "Refund."),
 		)
-		require.NoError(t, c.Add(skill(fmt.Sprint("refund.skill", i), "Refund.")))
+		c.Supply(fmt.Sprint(i), skill(fmt.Sprint("refund.skill", i), "Refund."))
 	}
 	agent := member
 	agent.Authority.Limits = []access.Limits{{Deny: []string{"refund.denied*"}}}
-	matches := c.Search(t.Context(), agent, capability.Query{Query: "refund", Types: []capability.Type{capability.Action}, Limit: 1})
+	matches, err := c.Search(t.Context(), agent, capability.Query{Query: "refund", Types: []capability.Type{capability.Action}, Limit: 1})
+	require.NoError(t, err)
 	require.Len(t, matches, 1)
 	assert.Equal(t, "order.update", matches[0].ID)
 	assert.InDelta(t, 1, matches[0].Score, 0, "a score does not hint at what is hidden")
@@ -100,28 +106,42 @@ func TestWhatCannotBeUsedDoesNotCrowdOutWhatCan(t *testing.T) {
 func TestHigherLevelsRankFirstAmongEqualMatches(t *testing.T) {
 	t.Parallel()
 	at := func(level action.Level) func(*spec) { return func(s *spec) { s.Level = level } }
-	c, _ := catalogOf(define("b.raw", "Deploy.", at(action.Raw)), define("c.system", "Deploy.", at(action.System)), define("e.business", "Deploy."))
+	c, _ := catalogOf(t, define("b.raw", "Deploy.", at(action.Raw)), define("c.system", "Deploy.", at(action.System)), define("e.business", "Deploy."))
 	assert.Equal(t, []string{"e.business", "c.system", "b.raw"}, found(t, c, member, capability.Query{Query: "deploy"}))
 }
 
 func TestTheCatalogueFollowsWhatIsAdded(t *testing.T) {
 	t.Parallel()
-	c, registry := catalogOf()
+	c, registry := catalogOf(t)
 	deploy := capability.Query{Query: "deploy"}
 	assert.Empty(t, found(t, c, member, deploy))
 	registry.Register(define("site.deploy", "Deploy."))
 	assert.Len(t, found(t, c, member, deploy), 1)
-	require.NoError(t, c.Add(skill("release", "Deploy.")))
-	assert.Len(t, found(t, c, member, deploy), 2)
+	c.Supply("skill", skill("release", "Deploy."), skill("release", "Deploy again."), skill("site.deploy", "Other."))
+	assert.ElementsMatch(t, []string{"release", "site.deploy"}, found(t, c, member, deploy))
+	c.Supply("skill")
+	assert.Len(t, found(t, c, member, deploy), 1)
+}
 
-	for _, taken := range []string{"site.deploy", "release"} {
-		assert.True(t, fault.Is(c.Add(skill(taken, "Again.")), fault.Conflict), taken)
-	}
+func TestOnlyItsReadersFindWhatBelongsToAResource(t *testing.T) {
+	t.Parallel()
+	k := kerneltest.Open(t, storetest.Options(t))
+	c := capability.New(k.Kernel)
+	k.Actions.Register(c.Actions()...)
+	ada, bob := k.Person("Ada", access.Member), k.Person("Bob", access.Member)
+	entry := skill("layoffs", "Plan the layoffs.")
+	entry.Resource = k.Space("Private", ada)
+	c.Supply("skill", entry)
+
+	query := capability.Query{Query: "layoffs"}
+	assert.Equal(t, access.Sources{entry.Resource}, k.Call(ada, "capability.search", query).Sources)
+	assert.Empty(t, found(t, c, k.Caller(bob), query))
+	assert.Equal(t, fault.NotFound, k.Refusal(bob, "capability.get", action.ByID{ID: "layoffs"}))
 }
 
 func TestGetAndListHideTheForbiddenAndExplainTheUnavailable(t *testing.T) {
 	t.Parallel()
-	c, _ := catalogOf(define("a.secret", "Hidden.", forAdmins), define("b.search", "Off.", notSetUp), define("c.fetch", "On."))
+	c, _ := catalogOf(t, define("a.secret", "Hidden.", forAdmins), define("b.search", "Off.", notSetUp), define("c.fetch", "On."))
 	_, err := c.Get(t.Context(), member, "a.secret")
 	assert.True(t, fault.Is(err, fault.NotFound))
 	detail, err := c.Get(t.Context(), member, "b.search")
@@ -130,9 +150,11 @@ func TestGetAndListHideTheForbiddenAndExplainTheUnavailable(t *testing.T) {
 	assert.Equal(t, "{url: string}", detail.Signature)
 	assert.Contains(t, string(detail.InputSchema), "The homepage.")
 
-	first := c.List(t.Context(), member, nil, action.Paging{Limit: 1})
+	first, err := c.List(t.Context(), member, nil, action.Paging{Limit: 1})
+	require.NoError(t, err)
 	assert.Equal(t, []capability.Summary{detail.Summary}, first.Items)
-	last := c.List(t.Context(), member, nil, action.Paging{Limit: 1, Cursor: first.Next})
+	last, err := c.List(t.Context(), member, nil, action.Paging{Limit: 1, Cursor: first.Next})
+	require.NoError(t, err)
 	require.Len(t, last.Items, 1)
 	assert.Equal(t, "c.fetch", last.Items[0].ID)
 	assert.Empty(t, last.Next)

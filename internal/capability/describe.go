@@ -9,13 +9,15 @@ import (
 // Summary is enough to choose a capability and, for most, to call it.
 type Summary struct {
 	ID          string        `json:"id"`
-	Type        Type          `json:"type" enum:"action,skill"`
+	Type        Type          `json:"type" enum:"action,skill,workflow,mcp_tool,resource"`
 	Name        string        `json:"name"`
 	Description string        `json:"description"`
 	Signature   string        `json:"signature,omitempty" doc:"An action's input, in one line."`
 	Effect      action.Effect `json:"effect,omitempty" enum:"read,write,external"`
 	Level       action.Level  `json:"level" doc:"1 is a business action, 2 a system action and 3 a raw tool."`
 	Unavailable string        `json:"unavailable,omitempty" doc:"Why it cannot be used at present."`
+	// Origin is the [Entry.Resource], and so a source of whatever repeats the summary.
+	Origin string `json:"-"`
 }
 
 // Detail is all that is known of a capability.
@@ -33,6 +35,8 @@ type Detail struct {
 
 	Version              string   `json:"version,omitempty"`
 	RequiredCapabilities []string `json:"requiredCapabilities,omitempty" doc:"The actions that a skill uses."`
+	RecommendedWorkflows []string `json:"recommendedWorkflows,omitempty" doc:"The workflows that a skill recommends."`
+	Files                []string `json:"files,omitempty" doc:"A skill's scripts and references."`
 	Instructions         string   `json:"instructions,omitempty" doc:"A skill's method, in Markdown."`
 }
 

@@ -29,8 +29,11 @@ var levelWeight = map[action.Level]float64{action.Business: 1, action.System: 0.
 
 // Search ranks the capabilities that the caller can use now. It filters before
 // it counts, so that what they cannot use never crowds out what they can.
-func (c *Catalog) Search(ctx context.Context, caller access.Caller, q Query) []Match {
-	s := c.snapshot()
+func (c *Catalog) Search(ctx context.Context, caller access.Caller, q Query) ([]Match, error) {
+	s, err := c.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
 	hits := s.index.Search(q.Query)
 	for i, hit := range hits {
 		hits[i].Score *= levelWeight[s.entries[hit.Doc].Level]
@@ -43,14 +46,19 @@ func (c *Catalog) Search(ctx context.Context, caller access.Caller, q Query) []M
 	)
 	for _, hit := range hits {
 		e := s.entries[hit.Doc]
-		if !e.isOneOf(q.Types) || e.Permits(caller) != nil || e.unavailable(ctx) != nil {
+		if !e.isOneOf(q.Types) || e.unavailable(ctx) != nil {
+			continue
+		}
+		if shown, err := c.shows(ctx, caller, e); err != nil {
+			return nil, err
+		} else if !shown {
 			continue
 		}
 		best = max(best, hit.Score)
-		matches = append(matches, Match{e.Summary, math.Round(1000*hit.Score/best) / 1000})
+		matches = append(matches, Match{e.summary(ctx), math.Round(1000*hit.Score/best) / 1000})
 		if len(matches) == cmp.Or(q.Limit, 10) {
 			break
 		}
 	}
-	return matches
+	return matches, nil
 }

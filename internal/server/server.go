@@ -94,7 +94,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		index     = search.New(k)
 		workspace = tree.New(k, index)
 		tables    = table.New(workspace)
-		catalog   = capability.New(&k.Actions.Registry)
+		catalog   = capability.New(k)
 		models    = model.New(model.Options{
 			DB: k.DB, Vault: k.Vault, Budgets: k.Budgets, Events: k.Events, Drivers: drivers.All(), Getenv: config.Getenv,
 		})

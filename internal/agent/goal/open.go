@@ -44,7 +44,11 @@ func (l *loop) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	opening.Skill, opening.Capabilities = l.shortlist(ctx, caller, suited)
+	matches, err := l.catalog.Search(ctx, caller, capability.Query{Query: l.run.Description, Limit: 4 * openingSize})
+	if err != nil {
+		return err
+	}
+	opening.Skill, opening.Capabilities = l.shortlist(ctx, caller, suited, matches)
 	if !opening.OwnRight {
 		if opening.Home, opening.Places, err = l.places(ctx, caller); err != nil {
 			return err
@@ -96,7 +100,7 @@ func (l *loop) suited(ctx context.Context, m Message) (actions []string, err err
 
 // shortlist picks the skill that fits best, the actions that it uses, and then
 // the best other matches.
-func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []string) (skill *capability.Detail, list []capability.Summary) {
+func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []string, matches []capability.Match) (skill *capability.Detail, list []capability.Summary) {
 	offer := func(id string) {
 		detail, err := l.catalog.Get(ctx, caller, id)
 		listed := slices.ContainsFunc(list, func(s capability.Summary) bool { return s.ID == id })
@@ -107,7 +111,6 @@ func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []str
 	for _, id := range suited {
 		offer(id)
 	}
-	matches := l.catalog.Search(ctx, caller, capability.Query{Query: l.run.Description, Limit: 4 * openingSize})
 	if i := slices.IndexFunc(matches, func(m capability.Match) bool { return m.Type == capability.Skill && m.Score >= skillFit }); i >= 0 {
 		if detail, err := l.catalog.Get(ctx, caller, matches[i].ID); err == nil {
 			skill, matches = &detail, slices.Delete(matches, i, i+1)
@@ -117,7 +120,8 @@ func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []str
 		}
 	}
 	for _, match := range matches {
-		if len(list) < openingSize {
+		// One that not all may read would be a source of the whole run, used or not. A search finds it.
+		if len(list) < openingSize && match.Origin == "" {
 			offer(match.ID)
 		}
 	}

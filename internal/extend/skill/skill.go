@@ -39,20 +39,20 @@ func Load(catalog *capability.Catalog, files fs.FS, source capability.Source) er
 	if err != nil {
 		return err
 	}
+	var entries []*capability.Entry
 	for _, path := range paths {
 		text, err := fs.ReadFile(files, path)
 		if err != nil {
 			return err
 		}
 		entry, err := parse(string(text))
-		if err == nil {
-			entry.Source = source
-			err = catalog.Add(entry)
-		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
+		entry.Source = source
+		entries = append(entries, entry)
 	}
+	catalog.Supply("skill "+source.ID, entries...)
 	return nil
 }
 

@@ -12,7 +12,9 @@ import (
 	"atrium/internal/extend/skill"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/kerneltest"
 	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/store/storetest"
 )
 
 const audit = `---
@@ -34,19 +36,19 @@ Scan it.
 Then report.
 `
 
-func load(texts ...string) (*capability.Catalog, error) {
+func load(t *testing.T, texts ...string) (*capability.Catalog, error) {
 	files := fstest.MapFS{"skills/notes.md": {Data: []byte("not a skill")}}
 	for i, text := range texts {
 		files["skills/"+string(rune('a'+i))+"/SKILL.md"] = &fstest.MapFile{Data: []byte(text)}
 	}
-	catalog := capability.New(&action.Registry{})
+	catalog := capability.New(kerneltest.Open(t, storetest.Options(t)).Kernel)
 	return catalog, skill.Load(catalog, files, capability.SourceOf("seo"))
 }
 
 func TestASkillReadsTheSameFromAnyEditor(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{audit, "\uFEFF" + strings.ReplaceAll(audit, "\n", "\r\n"), "\n" + strings.TrimSpace(audit)} {
-		catalog, err := load(text)
+		catalog, err := load(t, text)
 		require.NoError(t, err)
 		detail, err := catalog.Get(t.Context(), access.Caller{}, "seo.audit")
 		require.NoError(t, err)
@@ -69,9 +71,8 @@ func TestABadSkillIsRefusedWithItsPathAndTheCause(t *testing.T) {
 		"needs a description": "---\nname: mine\ndescription: ' '\n---\nDo it.",
 		"no instructions":     "---\nname: mine\ndescription: x\n---",
 		"at most 64 KiB":      audit + strings.Repeat("x", 64<<10),
-		"is taken":            audit,
 	} {
-		_, err := load(audit, text)
+		_, err := load(t, audit, text)
 		require.ErrorContains(t, err, "skills/b/SKILL.md: ", cause)
 		require.ErrorContains(t, err, cause)
 	}
@@ -79,14 +80,16 @@ func TestABadSkillIsRefusedWithItsPathAndTheCause(t *testing.T) {
 
 func TestOnlyTheActingAgentsListOfSkillsCounts(t *testing.T) {
 	t.Parallel()
-	catalog, err := load(audit)
+	catalog, err := load(t, audit)
 	require.NoError(t, err)
 	finds := func(lists ...[]string) bool {
 		var caller access.Caller
 		for _, skills := range lists {
 			caller.Agents = append(caller.Agents, access.Principal{Limits: store.AsJSON(access.Limits{Skills: skills})})
 		}
-		return len(catalog.Search(t.Context(), caller, capability.Query{Query: "检查网站"})) == 1
+		matches, err := catalog.Search(t.Context(), caller, capability.Query{Query: "检查网站"})
+		require.NoError(t, err)
+		return len(matches) == 1
 	}
 	seo, writing := []string{"seo.*"}, []string{"content.*"}
 	assert.True(t, finds(nil))
