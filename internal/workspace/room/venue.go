@@ -57,7 +57,8 @@ func (s *Rooms) Between(ctx context.Context, t talk.Thread, after, before string
 	seq := func(id string, otherwise int64) store.SQL {
 		return store.Expr("COALESCE((SELECT seq FROM room_messages WHERE id = ?), ?)", id, otherwise)
 	}
-	within := store.Expr("room_id = ? AND seq > ? AND seq < ? AND NOT deleted AND kind IN (?, ?, ?)",
+	// With two bounds to search by, SQLite goes through the whole room rather than the thread.
+	within := store.Expr("room_id = ? AND seq > ? AND seq + 0 < ? AND NOT deleted AND kind IN (?, ?, ?)",
 		t.Place, seq(after, 0), seq(before, math.MaxInt64), posted, talk.Reply, talk.Question)
 	entries, err := store.All[entry](ctx, s.DB, "SELECT * FROM room_messages WHERE thread_id = ? AND ? ORDER BY seq DESC LIMIT ?", t.ID, within, most)
 	if err == nil && t.ID != "" && len(entries) < most {
