@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"regexp"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +15,6 @@ func init() { register("active", activeConversations) }
 func activeConversations(dir string) {
 	const count, clients = 1000, 16
 	var (
-		marker     = regexp.MustCompile(`parcel-\d+`)
 		asked      atomic.Int64
 		allAreHere = make(chan struct{})
 	)
@@ -25,7 +24,7 @@ func activeConversations(dir string) {
 		}
 		select {
 		case <-allAreHere:
-			return says(fmt.Sprint(marker.FindAllString(request.Raw, -1)))
+			return says(fmt.Sprint(parcel.FindAllString(request.Raw, -1)))
 		case <-time.After(time.Minute):
 			return says("The others never came.")
 		}
@@ -35,7 +34,7 @@ func activeConversations(dir string) {
 	threads := make([]string, count)
 	var right atomic.Int64
 	took := timed(func() {
-		inParallel(clients, count, func(n int) { threads[n] = c.begin(fmt.Sprintf("Where is parcel-%d?", n)) })
+		inParallel(clients, count, func(n int) { threads[n] = c.begin(askAfter(n)) })
 		inParallel(clients, count, func(n int) {
 			if c.reply(threads[n]) == fmt.Sprintf("[parcel-%d]", n) {
 				right.Add(1)
@@ -46,4 +45,20 @@ func activeConversations(dir string) {
 		right.Load(), brief(took), c.memory(peak)/1e6)
 	expect(right.Load(), count)
 	expect(asked.Load(), count)
+}
+
+// inParallel does count pieces of work, with so many clients at once.
+func inParallel(clients, count int, work func(n int)) {
+	var (
+		all  sync.WaitGroup
+		next atomic.Int64
+	)
+	for range clients {
+		all.Go(func() {
+			for n := int(next.Add(1)) - 1; n < count; n = int(next.Add(1)) - 1 {
+				work(n)
+			}
+		})
+	}
+	all.Wait()
 }

@@ -5,8 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"sync"
-	"sync/atomic"
+	"regexp"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -17,6 +16,11 @@ import (
 type script func(request gjson.Result) object
 
 func says(text string) object { return object{"content": text} }
+
+// parcel finds what askAfter puts in a message, which tells one conversation from another.
+var parcel = regexp.MustCompile(`parcel-\d+`)
+
+func askAfter(n int) string { return fmt.Sprintf("Where is parcel-%d?", n) }
 
 // chat is a server whose model is a script on loopback, and one person's
 // private room with their assistant.
@@ -71,20 +75,4 @@ func (c *chat) reply(thread string) string {
 		}
 	}
 	panic("no reply came in " + thread)
-}
-
-// inParallel does count pieces of work, with so many clients at once.
-func inParallel(clients, count int, work func(n int)) {
-	var (
-		all  sync.WaitGroup
-		next atomic.Int64
-	)
-	for range clients {
-		all.Go(func() {
-			for n := int(next.Add(1)) - 1; n < count; n = int(next.Add(1)) - 1 {
-				work(n)
-			}
-		})
-	}
-	all.Wait()
 }

@@ -24,26 +24,32 @@ var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
 
 // server is an atrium process on SQLite, with its default durability.
 type server struct {
-	cmd               *exec.Cmd
-	url, token, space string
+	cmd                     *exec.Cmd
+	env                     []string
+	data, url, token, space string
 }
 
 // start serves an empty organisation. Its only settings are env, so that no
 // real model is ever called.
 func start(dir string, env ...string) *server {
-	data := must(os.MkdirTemp(dir, "data"))
-	atrium := func(args ...string) *exec.Cmd {
-		cmd := exec.Command(*binary, append(args, "--data", data)...)
-		cmd.Env, cmd.Stderr = append([]string{"HOME=" + data}, env...), os.Stderr
-		return cmd
-	}
-	token := must(atrium("admin", "token", "--email", "bench@example.com").Output())
-	s := &server{cmd: atrium("serve", "--listen", "127.0.0.1:0"), token: strings.TrimSpace(string(token))}
+	s := &server{data: must(os.MkdirTemp(dir, "data")), env: env}
+	s.token = strings.TrimSpace(string(must(s.command("admin", "token", "--email", "bench@example.com").Output())))
+	s.serve()
+	s.space = s.call("user.me", object{}).Get("space").Str
+	return s
+}
+
+func (s *server) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(*binary, append(args, "--data", s.data)...)
+	cmd.Env, cmd.Stderr = append([]string{"HOME=" + s.data}, s.env...), os.Stderr
+	return cmd
+}
+
+func (s *server) serve() {
+	s.cmd = s.command("serve", "--listen", "127.0.0.1:0")
 	greeting := bufio.NewReader(must(s.cmd.StdoutPipe()))
 	check(s.cmd.Start())
 	s.url = regexp.MustCompile(`http://\S+`).FindString(must(greeting.ReadString('\n')))
-	s.space = s.call("user.me", object{}).Get("space").Str
-	return s
 }
 
 func (s *server) stop() {
