@@ -29,6 +29,8 @@ type Goal struct {
 	Agent       access.Ref `json:"agent"`
 	Asker       access.Ref `json:"asker"`
 	External    bool       `json:"external,omitempty" doc:"It is no goal as such, but the calls that a program made with an agent token."`
+	Place       string     `json:"place,omitempty" doc:"The room, page or file where it was asked, if it is a turn in a conversation."`
+	Remark      string     `json:"remark,omitempty" doc:"The message or comment there that it answers."`
 
 	WaitingFor string       `json:"waitingFor,omitempty" enum:"approval,answer,credit"`
 	Question   *Question    `json:"question,omitempty"`
@@ -246,7 +248,8 @@ func (rt *Runtime) show(ctx context.Context, c *action.Call, r *run) (Goal, erro
 		g.Hidden = g.Hidden || !visible
 		return err
 	}
-	if err := reveal(r.AskedFrom, func() { g.Description = r.Description }); err != nil {
+	asked := func() { g.Description, g.Place, g.Remark = r.Description, r.PlaceID, r.Message.V.Remark }
+	if err := reveal(r.AskedFrom, asked); err != nil {
 		return g, err
 	}
 	if r.WaitingFor != forAnswer {
