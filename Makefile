@@ -1,4 +1,4 @@
-.PHONY: build run install test bench lint test-go test-web race clean
+.PHONY: build run install test bench lint test-go test-web race guards clean
 
 PREFIX ?= /usr/local
 TOOLS := $(CURDIR)/.tools
@@ -42,6 +42,10 @@ test-go:
 ## race: every Go test under the race detector, which `make test` uses for the kernel alone.
 race:
 	$(RACE_TEST) -timeout 30m ./...
+
+## guards: take each guard out in turn, and require the leak test to notice.
+guards:
+	scripts/guards.sh
 
 test-web:
 	cd web && npm run --silent e2e
