@@ -88,3 +88,24 @@ func (u *User) AwaitReply(m Message) gjson.Result {
 	require.Equal(u.org.t, "reply", said.Get("kind").Str, said.Raw)
 	return said
 }
+
+// Texts is what the user can read of a room's messages, oldest first.
+func (u *User) Texts(room string) []string {
+	u.org.t.Helper()
+	return Strings(u.History(room).Get("#.text"))
+}
+
+// Inbox is the user's notices and waiting approvals, newest first.
+func (u *User) Inbox() gjson.Result {
+	u.org.t.Helper()
+	return u.Must("inbox.list", nil).Get("items")
+}
+
+// Search is what the user finds for a query, best first.
+func (u *User) Search(query string) gjson.Result {
+	u.org.t.Helper()
+	return u.Must("search.query", In{"query": query}).Get("items")
+}
+
+// Mention is the Markdown that mentions a person or an agent.
+func Mention(id string) string { return "[@Name](/people/" + id + ")" }
