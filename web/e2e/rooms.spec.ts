@@ -150,8 +150,8 @@ test("an agent asks, waits for approval and streams its reply in a thread", asyn
   await threadOf(admin).getByText("It is ordered.").hover();
   await admin.getByRole("button", steps).last().click();
   await expect(admin.getByRole("button", { name: "Undo changes" })).toBeVisible();
-  await admin.getByRole("main").getByRole("link", { name: "Goals" }).click();
-  await expect(admin.getByRole("link", { name: /@Scout restock the shop/ })).toBeVisible();
+  await admin.getByRole("main").getByRole("link", { name: "Conversation" }).click();
+  await expect(admin.locator("article[aria-current=true]")).toContainText("restock the shop");
 });
 
 test("what the room holds back is offered to the asker alone", async ({

@@ -4,6 +4,7 @@ import { useRead } from "@/api/hooks";
 import type { Approval } from "@/api/types";
 import { CapabilityLink } from "@/features/capabilities/CapabilityLink";
 import { toNames } from "@/features/comments/mentions";
+import { originOf } from "@/features/goals/origin";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Panel } from "@/ui/DataPanel";
@@ -72,7 +73,10 @@ function GoalFact({ runId }: { runId: string }) {
   if (!goal) return null;
   return (
     <Fact label={t.goal}>
-      <Link to="/goals/$id" params={{ id }} className="line-clamp-2 link">
+      <Link
+        {...(originOf(goal) ?? { to: "/goals/$id", params: { id } })}
+        className="line-clamp-2 link"
+      >
         {toNames(goal.description).text}
       </Link>
     </Fact>

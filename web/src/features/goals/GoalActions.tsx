@@ -36,7 +36,7 @@ export function GoalActions({ goal }: { goal: Goal }) {
       >
         {t.undo}
       </Button>
-      {!goal.external && (
+      {!goal.external && !goal.place && (
         <Button
           icon={RotateCw}
           busy={start.isPending}

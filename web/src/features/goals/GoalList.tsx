@@ -1,7 +1,6 @@
 import { Target } from "lucide-react";
 import { useRead } from "@/api/hooks";
 import type { Goal } from "@/api/types";
-import { toNames } from "@/features/comments/mentions";
 import { Badge } from "@/ui/Badge";
 import { Empty } from "@/ui/Empty";
 import { List, Row } from "@/ui/List";
@@ -19,7 +18,7 @@ export function GoalList({ goals }: { goals: Goal[] }) {
           key={goal.id}
           link={{ to: "/goals/$id", params: { id: goal.id } }}
           icon={<StatusIcon status={goal.status} />}
-          title={toNames(goal.description).text}
+          title={goal.description}
         >
           {goal.waitingFor && (
             <span className="max-sm:hidden">

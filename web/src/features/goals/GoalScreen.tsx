@@ -15,6 +15,7 @@ import { Time } from "@/ui/Time";
 import { Attention } from "./Attention";
 import { GoalActions } from "./GoalActions";
 import { useMessages } from "./messages";
+import { originOf } from "./origin";
 
 /** A goal may run to pages. Beyond this it is too long for a heading, and is shown below it. */
 const maxTitleLength = 160;
@@ -33,13 +34,14 @@ function GoalView({ goal }: { goal: Goal }) {
   const t = useMessages();
   const run = useRead("run.get", { id: goal.runId });
   const asked = toNames(goal.description).text;
+  const origin = originOf(goal);
   const isLong = asked.length > maxTitleLength;
 
   return (
     <>
       <ScreenHeader
         title={isLong ? `${asked.slice(0, maxTitleLength / 2)}…` : asked}
-        back={{ label: t.goals, link: { to: "/goals" } }}
+        back={{ label: origin ? t.conversation : t.goals, link: origin ?? { to: "/goals" } }}
         description={<Byline goal={goal} />}
         actions={<GoalActions goal={goal} />}
       />

@@ -28,6 +28,7 @@ export const useMessages = defineMessages({
     waitingFor: { approval: "Needs approval", answer: "Needs your answer", credit: "Needs credit" },
     stop: "Cancel goal",
     again: "Run again",
+    conversation: "Conversation",
     report: "Report",
     hidden:
       "Parts of this run are hidden, because they draw on something that you can no longer read.",
@@ -71,6 +72,7 @@ export const useMessages = defineMessages({
     waitingFor: { approval: "等待审批", answer: "等你回答", credit: "等待充值" },
     stop: "取消目标",
     again: "重新运行",
+    conversation: "对话",
     report: "报告",
     hidden: "这次运行的部分内容已隐藏，因为它引用了你已无权查看的资料。",
     goalFailed: "目标未能完成",

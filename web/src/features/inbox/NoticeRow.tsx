@@ -8,7 +8,7 @@ import {
   ShieldCheck,
 } from "lucide-react";
 import { useAction } from "@/api/hooks";
-import { toNames } from "@/features/comments/mentions";
+import { withoutMarks } from "@/shell/Excerpt";
 import { IconButton } from "@/ui/Button";
 import { cn } from "@/ui/cn";
 import { Time } from "@/ui/Time";
@@ -50,7 +50,7 @@ export function NoticeRow({ notice }: { notice: Notice }) {
             {t[kind](from?.name ?? t.someone, place?.name)}
           </div>
           {excerpt && (
-            <div className="truncate text-[13px] text-muted">{toNames(excerpt).text}</div>
+            <div className="truncate text-[13px] text-muted">{withoutMarks(excerpt)}</div>
           )}
         </div>
         <span className="text-xs text-muted">

@@ -21,6 +21,7 @@ export function RequestCard({ request, untitled }: { request: Request; untitled?
   const t = useMessages();
   const { id, agent, from, entries } = request;
   const mine = useMe().id === from.id;
+  const couldComment = request.shared.some(({ role }) => role === "commenter");
   const question =
     mine && request.status === "asking" && entries.findLast(({ kind }) => kind === "question");
 
@@ -62,9 +63,9 @@ export function RequestCard({ request, untitled }: { request: Request; untitled?
       >
         {request.shared.some(({ name }) => name) && <Shared request={request} />}
         {mine && (
-          <div className="flex flex-wrap justify-end">
+          <div className="flex flex-wrap justify-end empty:hidden">
             {request.status === "answered" && <FollowUp agent={agent.id} />}
-            {isOpen(request) ? <Cancel id={id} /> : <Undo id={id} />}
+            {isOpen(request) ? <Cancel id={id} /> : couldComment && <Undo id={id} />}
           </div>
         )}
       </footer>

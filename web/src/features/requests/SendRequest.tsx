@@ -40,7 +40,7 @@ function RequestDialog({ agent, onClose }: { agent: Agent; onClose: () => void }
       onClose={onClose}
     >
       <Field label={t.message}>
-        <Textarea required maxLength={20_000} {...form.text("message")} />
+        <Textarea className="min-h-24!" required maxLength={20_000} {...form.text("message")} />
       </Field>
     </FormDialog>
   );
