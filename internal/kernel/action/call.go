@@ -25,6 +25,7 @@ type Call struct {
 	turn       *task.Turn // Nil when the call runs inline.
 	checkpoint json.RawMessage
 	covered    []Step
+	began      time.Time
 
 	mu       sync.Mutex
 	sources  access.Sources

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"atrium/internal/kernel/access"
@@ -21,7 +22,9 @@ const MaxDepth = 8
 type Step struct {
 	// Key names the step within its parent. The same key gets the first answer
 	// again, which is what makes the parent safe to run from its start.
-	Key    string
+	Key string
+	// Try counts the failures before this one. Each try is a call of its own.
+	Try    int
 	Action string
 	Input  json.RawMessage
 	// Limits narrow the parent's authority. A step is never a person's own call.
@@ -38,6 +41,13 @@ type Step struct {
 	// As runs the step with rights that their holder has signed over. What it
 	// reads is then no source of the parent's.
 	As *Delegation
+}
+
+func (s Step) keyIn(parent *Execution) string {
+	if s.Try > 0 {
+		return parent.Scope + "#" + strconv.Itoa(s.Try) + "/" + s.Key
+	}
+	return parent.Scope + "/" + s.Key
 }
 
 // Delegation is someone else's authority, and the record of what it lets out.
@@ -67,6 +77,8 @@ type Nesting struct {
 	Parent   string `json:"parent"`
 	Depth    int    `json:"depth"`
 	ReadOnly bool   `json:"readOnly,omitempty"`
+	// Began is the parent's [Call.Beginning], if it has asked for that.
+	Began time.Time `json:"began,omitzero"`
 	// Answered are the questions that the parent's cards settled for this very input.
 	Answered []answer `json:"answered,omitempty"`
 }
@@ -105,9 +117,9 @@ func (c *Call) request(step Step) (Request, error) {
 	case above.Nesting.Depth >= MaxDepth:
 		return Request{}, fault.New(fault.TooLarge, "calls are nested more than %d deep: something may be calling itself", MaxDepth)
 	}
-	r := Request{Origin: above, Action: step.Action, Input: step.Input, Key: e.Scope + "/" + step.Key, Sources: c.Sources()}
+	r := Request{Origin: above, Action: step.Action, Input: step.Input, Key: step.keyIn(e), Sources: c.Sources()}
 	r.Notify, r.BudgetID = Origin{}.Notify, cmp.Or(step.BudgetID, above.BudgetID)
-	r.Nesting = Nesting{Parent: e.Scope, Depth: above.Nesting.Depth + 1, ReadOnly: e.Effect == Read}
+	r.Nesting = Nesting{Parent: e.Scope, Depth: above.Nesting.Depth + 1, ReadOnly: e.Effect == Read, Began: c.began}
 	r.Terms.Implied, r.Terms.Patience = step.Terms.Implied, cmp.Or(step.Terms.Patience, above.Terms.Patience)
 	switch {
 	case step.As != nil:
@@ -164,6 +176,19 @@ func (e *Execution) useScope() {
 	}
 }
 
+// Beginning gives a name and a time that are the same whenever a composite call
+// is run again, so that it can choose the same steps. Ask before taking any.
+func (c *Call) Beginning(ctx context.Context) (scope string, began time.Time, err error) {
+	e := c.execution
+	c.began = e.CreatedAt.Truncate(time.Millisecond)
+	if e.IdempotencyKey != "" {
+		var first Execution
+		first, _, err = store.Find[Execution](ctx, c.pipeline.db, "SELECT origin FROM executions WHERE parent = ? AND parent <> '' LIMIT 1", e.Scope)
+		c.began = cmp.Or(first.Origin.V.Nesting.Began, c.began)
+	}
+	return e.Scope, c.began, err
+}
+
 // withSteps is the condition that an execution e is one of some, or a step of
 // theirs at any depth.
 func withSteps(some store.SQL) store.SQL {
@@ -176,4 +201,18 @@ func withSteps(some store.SQL) store.SQL {
 // Steps lists the records of the steps that a composite call has taken, oldest first.
 func (p *Pipeline) Steps(ctx context.Context, e *Execution) ([]Execution, error) {
 	return store.All[Execution](ctx, p.db, "SELECT * FROM executions WHERE parent = ? AND parent <> '' ORDER BY id", e.Scope)
+}
+
+// Taken finds the record of a step that has been done or accepted with its
+// parent's own chain. One that was refused holds no key, so it is not found.
+func (p *Pipeline) Taken(ctx context.Context, parent *Execution, step Step) (Execution, bool, error) {
+	return store.Find[Execution](ctx, p.db,
+		"SELECT * FROM executions WHERE chain = ? AND idempotency_key = ? AND idempotency_key <> ''", parent.Chain, step.keyIn(parent))
+}
+
+// LeftChanges reports whether a call, or a step of it at any depth, has or may
+// have changed something. Making it again could then do that twice.
+func (p *Pipeline) LeftChanges(ctx context.Context, execution string) (bool, error) {
+	return p.db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM executions e WHERE ? AND scope = '' AND effect <> ? AND status IN (?, ?, ?))",
+		withSteps(store.Expr("e.id = ?", execution)), Read, Running, Completed, Unknown))
 }
