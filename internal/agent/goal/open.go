@@ -136,7 +136,7 @@ func (l *loop) places(ctx context.Context, caller access.Caller) (home string, n
 	if err != nil {
 		return "", nil, err
 	}
-	spaces, err := l.Access.Resources(ctx, caller, access.Filter{Kinds: []string{tree.Space}, Roots: true, Limit: mostSpaces})
+	spaces, err := l.Access.Resources(ctx, caller, access.Filter{Kinds: []string{tree.Space}, Limit: mostSpaces})
 	goal := strings.ToLower(l.run.Description)
 	for _, space := range spaces {
 		if space.ID == asker.SpaceID {

@@ -15,8 +15,6 @@ type Filter struct {
 	Kinds []string
 	// ParentID picks the children of one resource.
 	ParentID string
-	// Roots picks only resources that have no parent.
-	Roots bool
 	// Tops picks only resources whose parent the caller cannot open: the spaces,
 	// and whatever was shared out of other people's.
 	Tops bool
@@ -29,7 +27,7 @@ type Filter struct {
 func (f Filter) picks(c Caller) store.SQL {
 	return store.And(
 		store.Expr("r.kind IN (?) AND r.state = ?", f.Kinds, Live),
-		store.When(f.ParentID != "" || f.Roots, "r.parent_id = ?", f.ParentID),
+		store.When(f.ParentID != "", "r.parent_id = ?", f.ParentID),
 		store.When(f.Tops, "NOT ?", c.CanOpen("r.parent_id")),
 		store.When(f.TitleHas != "", "replace(lower(r.title), lower(?), '') <> lower(r.title)", f.TitleHas),
 		c.Can("r.id", Viewer),
