@@ -2,14 +2,19 @@ package a2a
 
 import (
 	"context"
+	"slices"
 
 	"atrium/internal/agent/profile"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 )
 
+// A request may use these actions and no others. They are named one by one, so
+// that a new action, a plugin's or a remote tool is refused until it is added here.
 var (
-	// reads are named one by one, so that a new action is refused until it is added here.
+	// basics are what the loop itself needs. An approval goes to the specialist's owners.
+	basics = []string{"capability.search", "capability.list", "capability.get", "skill.list", "skill.get", "result.read", "approval.request"}
+
 	reads = []string{
 		"search.query", "resource.get", "resource.list", "page.get", "page.history", "comment.list",
 		"table.get", "table.query", "table.aggregate", "table.history", "table.view.list",
@@ -17,13 +22,11 @@ var (
 	}
 	// outputs are the only ways out of a request, beside its questions and its reply.
 	outputs = []string{"comment.create", "a2a.send"}
-	// needless are what any other agent may use without being allowed to.
-	needless = []string{"goal.*", "run.*", "task.*", "execution.*", "user.*"}
 )
 
 // ownRight is the authority under which a specialist works on a request.
 func (s *Requests) ownRight(ctx context.Context, c *action.Call, r *request, agent profile.Profile, shares []share) (access.Authority, error) {
-	limits := access.Limits{ReadOnly: true, Allow: access.Sources(reads).With(outputs...), Deny: needless}
+	limits := access.Limits{ReadOnly: true, Strict: true, Allow: slices.Concat(basics, reads, outputs)}
 	if agent.Requests.Review {
 		limits.Approve = outputs
 	}
@@ -34,10 +37,11 @@ func (s *Requests) ownRight(ctx context.Context, c *action.Call, r *request, age
 	}
 	authority := access.Authority{Chain: []string{agent.ID}, Limits: []access.Limits{limits}, Loans: []access.Loan{itself}}
 
-	lent := map[access.Role][]string{access.NoRole: c.Sources().Restricted()}
+	// It may see the message, which derives from the sender's sources, but opens only the shares.
+	lent := map[access.Role]access.Sources{access.NoRole: c.Sources().Restricted()}
 	for _, share := range shares {
 		lent[share.Role] = append(lent[share.Role], share.Resource)
-		lent[access.NoRole] = access.Sources(lent[access.NoRole]).Without(share.Resource)
+		lent[access.NoRole] = lent[access.NoRole].Without(share.Resource)
 	}
 	for _, role := range []access.Role{access.Commenter, access.Viewer, access.NoRole} {
 		loans, err := s.Access.Lend(ctx, c.Caller, agent.ID, role, lent[role]...)

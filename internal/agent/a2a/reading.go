@@ -199,6 +199,13 @@ func (s *Requests) show(ctx context.Context, c *action.Call, r *request, visible
 
 // shares lists what a request shared, whoever asks.
 func (s *Requests) shares(ctx context.Context, request string) ([]Shared, error) {
-	return store.All[Shared](ctx, s.DB, `SELECT r.id, r.kind, r.title AS name, x.role
-		FROM request_shares x JOIN resources r ON r.id = x.resource_id WHERE x.request_id = ? ORDER BY r.id`, request)
+	all, err := store.All[Shared](ctx, s.DB, "SELECT resource_id AS id, role FROM request_shares WHERE request_id = ? ORDER BY resource_id", request)
+	for i := range all {
+		r, err := s.Access.Resource(ctx, all[i].ID)
+		if err != nil {
+			return nil, err
+		}
+		all[i].Kind, all[i].Name = r.Kind, r.Title
+	}
+	return all, err
 }

@@ -109,7 +109,11 @@ func (s *Requests) receiver(ctx context.Context, personID, name string) (profile
 	case !agent.Active:
 		return agent, fault.New(fault.Forbidden, "the agent %q has been switched off", agent.Name)
 	}
-	welcome, err := s.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM principals p WHERE p.id IN (?) AND ?)", agent.Requests.From, person.Among("p.id")))
+	senders := []store.SQL{store.Expr("('')")} // An empty list is no SQL.
+	for _, id := range agent.Requests.From {
+		senders = append(senders, store.Expr("(?)", id))
+	}
+	welcome, err := s.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM (VALUES ?) sender WHERE ?)", store.List(senders), person.Among("sender.column1")))
 	if err == nil && !welcome {
 		err = fault.New(fault.Forbidden, "%s takes no requests from %s: ask one of its owners", agent.Name, person.Asker.Name)
 	}
@@ -164,7 +168,7 @@ func (s *Requests) checkNesting(ctx context.Context, c *action.Call, r *request,
 	if sent, err := s.inner(ctx, outer.ID); err != nil {
 		return err
 	} else if len(sent) >= mostNested {
-		return fault.New(fault.BudgetExceeded, "at most %d requests may be sent during one: reply with what you have", mostNested)
+		return fault.New(fault.Forbidden, "at most %d requests may be sent during one: reply with what you have", mostNested)
 	}
 	return s.checkPassedOn(ctx, c, outer, shares)
 }
@@ -205,7 +209,7 @@ func (s *Requests) message(ctx context.Context, c *action.Call, r *request, agen
 		return m, err
 	}
 	if m.Hops++; m.Hops > goal.MaxHops {
-		return m, fault.New(fault.BudgetExceeded, "work may pass from one agent to the next at most %d times: reply with what you have", goal.MaxHops)
+		return m, fault.New(fault.Forbidden, "work may pass from one agent to the next at most %d times: reply with what you have", goal.MaxHops)
 	}
 	if m.Authority, err = s.ownRight(ctx, c, r, agent, shares); err != nil {
 		return m, err

@@ -23,6 +23,11 @@ func (l *loop) act(ctx context.Context) (bool, error) {
 		return true, l.commit(ctx, l.run.State, s)
 	}
 	if held, card := l.decided(); held != nil {
+		// Mail comes first. A late notice of this very card would otherwise pass for
+		// more to answer, and the reply would never be the last.
+		if mail, err := l.turn.HasMail(ctx); mail || err != nil {
+			return false, err
+		}
 		return true, l.release(ctx, held, card)
 	}
 	moved, err := l.movePlans(ctx)

@@ -137,13 +137,15 @@ func (r *run) takes(m Message) bool {
 }
 
 // steer adds a message to a run, unless the run is waiting for something else.
+// A request's run takes it even then: the reply of a second run would end the
+// request while the first still waited for an answer or a review.
 func (l *loop) steer(ctx context.Context, m Message, remark talk.Remark) (steered bool, err error) {
 	s := l.steps.find((*step).asks)
 	switch {
 	case s != nil && m.Remark != "":
 		s.Remark = m.Remark
 		err = l.settle(ctx, s, remark.Text, m.Sources)
-	case len(l.steps) == 0 || l.run.State == Waiting:
+	case len(l.steps) == 0 || (l.run.State == Waiting && m.Release == nil):
 		return false, nil
 	default:
 		s = l.add(Step{Type: observation, Tool: message, Summary: remark.Text})

@@ -6,6 +6,7 @@ import (
 
 	"atrium/internal/agent/prompt"
 	"atrium/internal/kernel/action"
+	"atrium/internal/workspace/talk"
 )
 
 // hold keeps a question or a reply back until the agent's owners have approved
@@ -37,7 +38,22 @@ func (l *loop) release(ctx context.Context, held, card *step) error {
 		held.Status = action.Waiting
 	default:
 		held.end(action.Completed)
-		return l.report(ctx, l.steps[lastThought(slices.Clip(l.steps[:held.Seq]))], held)
+		reply := l.steps[lastThought(slices.Clip(l.steps[:held.Seq]))]
+		if l.steps[held.Seq:].find(func(s *step) bool { return s.Tool == message }) != nil {
+			return l.sayMeanwhile(ctx, reply, held)
+		}
+		return l.report(ctx, reply, held)
 	}
 	return l.commitAsking(ctx, held)
+}
+
+// sayMeanwhile lets out a reply that news has overtaken, and keeps the run going.
+func (l *loop) sayMeanwhile(ctx context.Context, reply, held *step) error {
+	return l.turn.Write(ctx, func(ctx context.Context) (err error) {
+		speech := talk.Speech{Kind: talk.Reply, Text: reply.Message.Text, Sources: reply.Sources, Interim: true}
+		if reply.Remark, reply.Spoken, err = l.say(ctx, l.run, speech); err != nil {
+			return err
+		}
+		return l.commit(ctx, Evaluating, reply, held)
+	})
 }

@@ -41,6 +41,8 @@ type Limits struct {
 	Allow  []string `json:"allow,omitempty"`
 	Deny   []string `json:"deny,omitempty"`
 	Skills []string `json:"skills,omitempty"`
+	// Strict allows nothing but what Allow names, not even the basic actions.
+	Strict bool `json:"strict,omitempty"`
 	// Resources confines the chain to these resources and what inherits from them.
 	Resources []string `json:"resources,omitempty"`
 	// Known are outside Resources, but what derives from them may still be seen.

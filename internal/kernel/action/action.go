@@ -100,7 +100,7 @@ type Spec[In, Out any] struct {
 	// PeopleOnly hides it from agents, scripts and agent tokens.
 	PeopleOnly bool
 	// Basic marks what every agent needs in order to work at all, such as reading
-	// its own results. An allow-list need not name it; a deny-list still can.
+	// its own results. Only a strict allow-list need name it; a deny-list still can.
 	Basic bool
 	// AlwaysAsks makes every call by an agent wait for the asker's approval.
 	AlwaysAsks bool
@@ -283,7 +283,8 @@ func (a *Action) permits(caller access.Caller, implied bool) error {
 		if access.Matches(limits.Deny, a.ID) {
 			return fault.New(fault.Forbidden, "%s is denied by this agent's policy", a.ID)
 		}
-		if !implied && len(limits.Allow) > 0 && !access.Matches(limits.Allow, a.ID) {
+		mustBeNamed := limits.Strict || (!implied && len(limits.Allow) > 0)
+		if mustBeNamed && !access.Matches(limits.Allow, a.ID) {
 			return fault.New(fault.Forbidden, "%s is not among the capabilities that this agent is allowed", a.ID)
 		}
 	}

@@ -58,7 +58,7 @@ type Speech struct {
 	// Code says what kind of failure it is.
 	Code    fault.Code
 	Sources access.SetID
-	// Interim is set on a reply if the conversation has more mail, and so will go on.
+	// Interim is set on a reply if the agent has more to read, and so will go on.
 	Interim bool
 }
 
