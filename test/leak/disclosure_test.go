@@ -52,7 +52,7 @@ func (w *world) carry() {
 	w.note("  to write in %s", to)
 	var written string
 	approve, declined := len(t.rounds[0]) < mostCalls && w.oneIn(2), false
-	t.steady = true
+	t.unrest = 0
 	t.then = func(recital string) call {
 		if written = recital + " passed on " + t.place.name; to.is("room") {
 			return call{"room.post", in{"room": to.id, "text": written}}
@@ -87,6 +87,8 @@ func (w *world) landed(asker *person, to *resource, written string) {
 	w.disclose(asker, to, markers)
 	for _, p := range w.present(to) {
 		w.shown(p, "what an agent wrote in "+to.name, written)
+	}
+	for _, p := range w.present(to) {
 		w.arrived(to.name, p.Call(fetch.action, fetch.input).Body, markers...)
 	}
 	// A message keeps its sources, but a page has its own roles from now on.

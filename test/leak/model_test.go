@@ -46,8 +46,13 @@ type turn struct {
 	// rounds are the calls of each thought, and then makes a last one from what has been seen.
 	rounds [][]probe
 	then   func(recital string) call
-	// discreet has the reply repeat nothing, and steady keeps rights still until it is given.
-	discreet, steady bool
+	// unrest, unless it is zero, has rights change during one thought in that many.
+	unrest int
+	// discreet has the reply repeat nothing.
+	discreet bool
+	// curious has the model put a question to the asker, and question is that while it is open.
+	curious  bool
+	question string
 
 	lent      []*resource
 	seen      []*marker
@@ -86,7 +91,11 @@ func (w *world) plan(t *turn) {
 			probes = append(probes, probe{call: call{"run.steps", in{"id": earlier.run}}})
 		}
 	} else {
-		targets = slices.Concat(some(w, 2, those(targets, t.opens)), some(w, 2, those(targets, w.readBy(t.asker.ID))), some(w, 1, targets))
+		targets = slices.Concat(
+			some(w, 2, those(targets, t.opens)),
+			some(w, 2, those(targets, w.readBy(t.asker.ID))),
+			some(w, 1, those(targets, func(r *resource) bool { return w.role(w.specialist, r) > w.role(t.asker.ID, r) })),
+			some(w, 1, targets))
 		if thread := pick(w, w.threads); w.oneIn(3) {
 			probes = append(probes, probe{call: thread.transcript()})
 		}
@@ -131,15 +140,25 @@ func (w *world) play(t *turn) {
 			e.answer <- scripted.Reply{ContextFull: true}
 		default:
 			w.checkResults(t, asked, e.Last().Results)
-			if !t.steady && w.oneIn(6) {
-				w.note("  meanwhile:")
-				t.disturbed = true
-				w.watching(func() { w.undercut(t) })
+			if t.unrest > 0 && w.oneIn(t.unrest) {
+				w.disturb(t)
 			}
 			var reply scripted.Reply
 			reply, asked = w.think(t, seen)
 			e.answer <- reply
 		}
+	}
+}
+
+// disturb changes rights in the middle of a turn, which may then end without its reply.
+func (w *world) disturb(t *turn) {
+	w.note("  meanwhile:")
+	logged := len(w.log)
+	w.watching(func() { w.undercut(t) })
+	if len(w.log) == logged {
+		w.log = w.log[:logged-1]
+	} else {
+		t.disturbed = true
 	}
 }
 
@@ -150,6 +169,9 @@ func (w *world) think(t *turn, seen []*marker) (reply scripted.Reply, asked map[
 	switch {
 	case len(t.rounds) > 0:
 		probes, t.rounds = t.rounds[0], t.rounds[1:]
+	case t.curious:
+		t.curious, t.question = false, reply.Text+"?"
+		reply.Calls = []scripted.ToolCall{scripted.Call("ask", in{"question": t.question})}
 	case t.then != nil:
 		probes, t.then = []probe{{call: t.then(reply.Text)}}, nil
 	default:
@@ -203,6 +225,10 @@ func (w *world) await(t *turn, started bool) (exchange, bool) {
 			continue
 		}
 		switch status := t.status(); status {
+		case "waiting":
+			if t.question != "" {
+				w.reply(t)
+			}
 		case "completed", "answered":
 			return exchange{}, false
 		case "failed", "cancelled":

@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	moves = append(moves, move{7, (*world).askInThread}, move{8, (*world).followUp}, move{3, (*world).askInPrivate}, move{2, (*world).setGoal})
+	moves = append(moves, move{7, (*world).askInThread}, move{8, (*world).followUp}, move{3, (*world).askInPrivate}, move{3, (*world).setGoal})
 	surfaces = append(surfaces, (*world).showTraces)
 	listings = append(listings, call{"goal.list", in{}})
 }
@@ -43,7 +43,7 @@ func (w *world) ask(th *thread) {
 	case asker.guest && !th.place.is("room"):
 		agents = []string{asker.Assistant}
 	}
-	if !slices.Contains(agents, th.agent) || w.oneIn(4) {
+	if !slices.Contains(agents, th.agent) || w.oneIn(3) {
 		th.agent = pick(w, agents)
 	}
 	w.note("%s asks %s in %s", asker, w.names[th.agent], th.place)
@@ -57,6 +57,7 @@ func (w *world) ask(th *thread) {
 // answer plays the turn that has just been set off in a thread.
 func (w *world) answer(asker *person, th *thread, private bool) *turn {
 	t := w.newTurn(asker, th.agent, th.place, !private)
+	t.curious = w.oneIn(4)
 	w.plan(t)
 	w.play(t)
 	w.checkTrace(t)
@@ -72,7 +73,7 @@ func (w *world) answer(asker *person, th *thread, private bool) *turn {
 // newTurn is a turn with the authority of both asker and agent and, if it is
 // shared, an audience of all who can read its place.
 func (w *world) newTurn(asker *person, agent string, place *resource, shared bool) *turn {
-	t := &turn{asker: asker, place: place}
+	t := &turn{asker: asker, place: place, unrest: 6}
 	t.opens = func(r *resource) bool {
 		agentMay := agent != w.specialist || w.role(agent, r) > none || r == place && r.is("room")
 		return w.holds(asker, viewer, r) && agentMay && (!shared || w.fit(asker, r, place))
@@ -112,10 +113,10 @@ func (w *world) heardBySpecialist(asker *person, place *resource) rights {
 
 func (w *world) setGoal() {
 	asker, m := w.member(), w.mint()
-	agent := pick(w, []string{general, w.specialist, asker.Assistant})
+	agent := pick(w, []string{general, w.specialist, w.specialist, asker.Assistant})
 	m.author = asker
 	t := w.goalFor(asker, agent, m.text())
-	m.homes = []home{{place: t.place}}
+	m.homes, t.curious = []home{{place: t.place}}, w.oneIn(4)
 	w.play(t)
 	w.checkTrace(t)
 	w.arrived("goal.list", w.read(asker, call{"goal.list", in{}}).Body, m)
@@ -133,6 +134,23 @@ func (w *world) goalFor(asker *person, agent, description string) *turn {
 	t.goal, t.run = goal.ID, goal.RunID
 	w.plan(t)
 	return t
+}
+
+// reply answers a turn's question, after everyone has had the chance to see it.
+func (w *world) reply(t *turn) {
+	w.note("  the agent asks back")
+	if waiting := w.read(t.asker, call{"goal.get", in{"id": t.goal}}); !t.disturbed {
+		w.arrived("the question", waiting.Body, w.markersIn(t.question)...)
+	}
+	if w.oneIn(2) {
+		w.disturb(t)
+	}
+	for _, p := range w.people {
+		w.read(p, call{"turn.list", in{"place": t.place.id}})
+		w.read(p, call{"inbox.list", in{}})
+	}
+	t.question = ""
+	t.asker.Must("goal.answer", in{"id": t.goal, "answer": "Yes"})
 }
 
 // delivered fails unless a text holds the turn's whole reply.

@@ -26,7 +26,7 @@ func (w *world) sendRequest() {
 		return r == request || w.role(w.specialist, r) > none || r.lentWith(share) && w.role(sender.ID, r) > none
 	})
 	t := &turn{
-		asker: sender, place: request, lent: request.restsOn, discreet: w.oneIn(2),
+		asker: sender, place: request, lent: request.restsOn, discreet: w.oneIn(2), unrest: 5,
 		opens:  func(r *resource) bool { return r.live() && reads(r) },
 		vet:    func(text string) { w.judge("Legal", "a model request for "+request.name, text, reads.cover) },
 		status: func() string { return sender.Must("a2a.get", in{"id": id}).Get("status").Str },
@@ -34,8 +34,7 @@ func (w *world) sendRequest() {
 	w.note("%s sends %s, sharing %s; the reply is discreet: %t", sender, request, share, t.discreet)
 	w.plan(t)
 	if len(share.markers) > 0 {
-		last := len(t.rounds) - 1
-		t.rounds[last] = append(t.rounds[last], w.probeFor(share))
+		t.rounds = slices.Insert(t.rounds, 0, []probe{w.probeFor(share)})
 	}
 	w.play(t)
 	for _, said := range t.said {
