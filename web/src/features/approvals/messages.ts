@@ -24,6 +24,7 @@ export const useMessages = defineMessages({
       external: "It changes something outside Atrium, and cannot be undone.",
       policy: "The agent's policy requires approval for this.",
       requested: "The agent asks for your approval before it goes on.",
+      required: "This action always needs approval.",
       widens: "It gives more people access.",
     },
     disclosure: (sources: string, destination: string) =>
@@ -56,6 +57,7 @@ export const useMessages = defineMessages({
       external: "它会改变 Atrium 之外的内容，且无法撤销。",
       policy: "该智能体的策略要求此操作先经审批。",
       requested: "智能体请求你批准后再继续。",
+      required: "此操作始终需要审批。",
       widens: "它会让更多人获得访问权限。",
     },
     disclosure: (sources, destination) => `来自 ${sources} 的内容可能会发送到 ${destination}。`,
