@@ -13,6 +13,8 @@ type Supplier struct {
 	// Kind is "plugin" or "mcp".
 	Kind string
 	Name string
+	// Alias, if set, is the name that the action should have as an MCP tool.
+	Alias string
 }
 
 // Other people's tools have capitals and hyphens in their names.
@@ -33,8 +35,10 @@ func Declare(spec Spec[json.RawMessage, json.RawMessage], input, output json.Raw
 		return nil, err
 	}
 	a.bind = func(input json.RawMessage) (bound, error) {
-		if err := a.Input.Check(input); err != nil {
+		if err := a.Input.Check(input); fault.IsAny(err) {
 			return bound{}, err
+		} else if err != nil {
+			return bound{}, fault.New(fault.Unavailable, "%s cannot be called, because its input schema is faulty: %.300s", a.ID, err)
 		}
 		return spec.bind(input), nil
 	}
