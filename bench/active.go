@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,7 +26,7 @@ func activeConversations(dir string) {
 		select {
 		case <-allAreHere:
 			return says(fmt.Sprint(parcel.FindAllString(request.Raw, -1)))
-		case <-time.After(time.Minute):
+		case <-time.After(patience):
 			return says("The others never came.")
 		}
 	})
@@ -36,8 +37,10 @@ func activeConversations(dir string) {
 	took := timed(func() {
 		inParallel(clients, count, func(n int) { threads[n] = c.begin(askAfter(n)) })
 		inParallel(clients, count, func(n int) {
-			if c.reply(threads[n]) == fmt.Sprintf("[parcel-%d]", n) {
+			if reply := c.reply(threads[n]); reply == fmt.Sprintf("[parcel-%d]", n) {
 				right.Add(1)
+			} else {
+				log.Printf("conversation %d was answered: %s", n, reply)
 			}
 		})
 	})

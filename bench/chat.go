@@ -15,6 +15,9 @@ import (
 // the message to answer with. Requests that overlap call it concurrently.
 type script func(request gjson.Result) object
 
+// patience is how long anything may take before a run is given up.
+const patience = 5 * time.Minute
+
 func says(text string) object { return object{"content": text} }
 
 // parcel finds what askAfter puts in a message, which tells one conversation from another.
@@ -61,10 +64,9 @@ func (c *chat) follow(thread, text string) {
 
 // reply waits for the agent to have the last word in a thread, and returns it.
 func (c *chat) reply(thread string) string {
-	const patience = 5 * time.Minute
 	for began := time.Now(); time.Since(began) < patience; {
 		// A short turn is not kept waiting, and a long one is not crowded out.
-		time.Sleep(2*time.Millisecond + time.Since(began)/2)
+		time.Sleep(min(2*time.Millisecond+time.Since(began)/2, time.Second))
 		last := c.call("room.history", object{"room": c.room, "thread": thread, "limit": 1}).Get("items.@reverse.0")
 		switch last.Get("kind").Str {
 		case "message":
