@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { Plus, Sparkles } from "lucide-react";
-import type { ReactNode } from "react";
+import { createElement, type ReactNode } from "react";
 import { useMe } from "@/api/me";
 import { IconButton } from "@/ui/Button";
 import { cn } from "@/ui/cn";
@@ -58,14 +58,14 @@ export function RoomNav() {
   );
 }
 
-function Entry({ room, icon: Icon = iconOf(room) }: { room: Room; icon?: typeof Sparkles }) {
+function Entry({ room, icon = iconOf(room) }: { room: Room; icon?: typeof Sparkles }) {
   return (
     <li>
       <Link
         {...roomLink(room.id)}
         className={cn(navItemStyle, room.unread + room.mentions > 0 && "font-semibold text-ink")}
       >
-        <Icon />
+        {createElement(icon)}
         <span className="flex-1 truncate">{useRoomName()(room)}</span>
         <Unread rooms={[room]} />
       </Link>
