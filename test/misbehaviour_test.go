@@ -101,12 +101,12 @@ func TestAnAgentsOwnLimitIsACeiling(t *testing.T) {
 	t.Parallel()
 	ann := rig.Start(t).Admin
 	thrifty := ann.Make("agent.create", in{"name": "Thrifty", "budget": in{"maxMoney": 1}, "policy": in{"maxIterations": 5}})
-	asked := in{"maxMoney": 50, "maxIterations": 50, "maxTasks": 500}
+	asked := in{"maxMoney": 50, "maxIterations": 50, "maxTasks": 5000}
 	limits := func(who *rig.User) string {
 		return who.AskWith(in{"description": "Go", "agent": thrifty, "budget": asked}).Run().Get("budget.[maxMoney,maxIterations,maxTasks]").Raw
 	}
-	assert.Equal(t, "[1,5,500]", limits(ann))
-	assert.Equal(t, "[1,5,100]", limits(ann.Through(ann.Assistant)), "only a person raises a default")
+	assert.Equal(t, "[1,5,5000]", limits(ann))
+	assert.Equal(t, "[1,5,1000]", limits(ann.Through(ann.Assistant)), "only a person raises a default")
 }
 
 func TestAnAgentCannotReachPrivateAddresses(t *testing.T) {

@@ -120,7 +120,7 @@ func (c *Catalog) shows(ctx context.Context, caller access.Caller, e *Entry) (bo
 	case e.Resource == "":
 		return true, nil
 	}
-	return c.k.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM resources r WHERE r.id = ? AND ?)", e.Resource, caller.Can("r.id", access.Viewer)))
+	return c.k.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM (SELECT CAST(? AS TEXT) AS id) r WHERE ?)", e.Resource, caller.CanOpen("r.id")))
 }
 
 func entryFor(a *action.Action) *Entry {

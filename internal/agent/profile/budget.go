@@ -13,13 +13,13 @@ import (
 type Budget struct {
 	MaxIterations      int64   `json:"maxIterations,omitempty" minimum:"1" maximum:"1000" doc:"Turns of the model. The default is 40."`
 	MaxTokens          int64   `json:"maxTokens,omitempty" minimum:"1" maximum:"1000000000" doc:"The default is 1,000,000."`
-	MaxExecutionTimeMs int64   `json:"maxExecutionTimeMs,omitempty" minimum:"1" maximum:"604800000" doc:"Working time, without waits for people. The default is 30 minutes."`
-	MaxTasks           int64   `json:"maxTasks,omitempty" minimum:"1" maximum:"100000" doc:"Capability calls. The default is 100."`
+	MaxExecutionTimeMs int64   `json:"maxExecutionTimeMs,omitempty" minimum:"1" maximum:"604800000" doc:"Working time, without waits for people. The default is 3 hours."`
+	MaxTasks           int64   `json:"maxTasks,omitempty" minimum:"1" maximum:"100000" doc:"Capability calls. The default is 1,000."`
 	MaxMoney           float64 `json:"maxMoney,omitempty" minimum:"0.000001" maximum:"100000" doc:"In US dollars. The default is 5. A model with an unknown price is bounded by tokens alone."`
 }
 
 // DefaultBudget applies where neither the agent nor the goal sets a limit.
-var DefaultBudget = Budget{MaxIterations: 40, MaxTokens: 1_000_000, MaxExecutionTimeMs: 30 * 60_000, MaxTasks: 100, MaxMoney: 5}
+var DefaultBudget = BudgetOf(budget.Default)
 
 // Or fills the limits that b leaves out.
 func (b Budget) Or(fallback Budget) Budget {

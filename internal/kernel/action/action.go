@@ -138,6 +138,9 @@ type Spec[In, Out any] struct {
 	// Covers lists the exact steps that a composite action will take. They are
 	// checked before it starts, and its own cards stand for all of theirs.
 	Covers func(In) []Step
+	// Pin completes an input with what it refers to, such as a version, so that its
+	// cards show that and a call that waits still does what was asked.
+	Pin func(context.Context, *Call, In) (In, error)
 
 	// Prepare does a write's slow work, such as hashing, before its transaction
 	// opens. It hands its results to Run in unexported fields of In.
@@ -163,6 +166,7 @@ type Action struct {
 
 	Input, Output *schema.Schema
 
+	pins      bool
 	timeLimit time.Duration
 	available func(context.Context) error
 	bind      func(json.RawMessage) (bound, error)
@@ -173,6 +177,7 @@ type bound struct {
 	effect  Effect
 	needs   []Need
 	covers  []Step
+	pin     func(context.Context, *Call) (json.RawMessage, error)
 	asks    func(context.Context, *Call) ([]Ask, error)
 	sendsTo string
 	widens  func(context.Context, *Call) (bool, error)
@@ -207,7 +212,7 @@ func (spec Spec[In, Out]) erase(input, output *schema.Schema) *Action {
 		Effect: spec.Effect, Level: spec.Level, Who: spec.Who, Resource: spec.Resource,
 		PeopleOnly: spec.PeopleOnly, Basic: spec.Basic, AlwaysAsks: spec.AlwaysAsks, Long: spec.Long, Composite: spec.Composite,
 		Input: input, Output: output, available: spec.Available, MaxInput: cmp.Or(spec.MaxInput, DefaultMaxInput),
-		timeLimit: cmp.Or(spec.TimeLimit, inlineTimeLimit),
+		pins: spec.Pin != nil, timeLimit: cmp.Or(spec.TimeLimit, inlineTimeLimit),
 	}
 	if a.Long && (a.Effect != External || a.Composite) {
 		a.timeLimit = cmp.Or(spec.TimeLimit, taskTimeLimit)
@@ -253,6 +258,15 @@ func (spec Spec[In, Out]) bind(in In) bound {
 	}
 	if spec.Covers != nil {
 		b.covers = spec.Covers(in)
+	}
+	if spec.Pin != nil {
+		b.pin = func(ctx context.Context, c *Call) (json.RawMessage, error) {
+			pinned, err := spec.Pin(ctx, c, in)
+			if err != nil {
+				return nil, err
+			}
+			return schema.Marshal(pinned)
+		}
 	}
 	if spec.SendsTo != nil {
 		b.sendsTo = spec.SendsTo(in)

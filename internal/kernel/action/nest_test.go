@@ -228,3 +228,22 @@ func TestSuppliedActionsFollowTheDatabaseOnEveryNode(t *testing.T) {
 	change("DELETE FROM notes")
 	assert.Equal(t, fault.NotFound, other.Refusal(o.ada, "mcp.notes.get-One", input))
 }
+
+func TestACardShowsThePinnedInputAndThatIsWhatRuns(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	var edition atomic.Int64
+	declare(o, action.Spec[note, note]{
+		ID: "note.print", Effect: action.External, Run: echo[note],
+		Pin: func(_ context.Context, _ *action.Call, in note) (note, error) {
+			in.Text = fmt.Sprint("edition ", edition.Add(1))
+			return in, nil
+		},
+	})
+	o.Start()
+	result := o.invoke(o.agent, "note.print", note{Space: o.space})
+	assert.Contains(t, string(o.inbox(o.ada)[0].Input.V), "edition 1")
+
+	require.NoError(t, o.Decide(o.ada, result.ApprovalID, true))
+	assert.Contains(t, string(o.ended(result).Output.V), "edition 1")
+}

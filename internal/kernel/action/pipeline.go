@@ -93,6 +93,14 @@ func (p *Pipeline) invoke(ctx context.Context, c *Call, request Request) (Result
 	if err := p.authorise(ctx, c, b); err != nil {
 		return Result{}, err
 	}
+	if b.pin != nil {
+		if input, err = b.pin(ctx, c); err != nil {
+			return Result{}, err
+		}
+		if a, b, err = p.admit(ctx, c, a.ID, input); err != nil {
+			return Result{}, err
+		}
+	}
 	cards, err := p.cardsFor(ctx, c, a, b)
 	if err != nil {
 		return Result{}, err

@@ -3,6 +3,7 @@ package action
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"reflect"
 	"slices"
@@ -43,24 +44,44 @@ func (p *Pipeline) cardsFor(ctx context.Context, c *Call, a *Action, b bound) (c
 
 // foresee checks a step that has not been taken yet, and adds the cards that it would raise.
 func (p *Pipeline) foresee(ctx context.Context, parent *Call, step Step, cards *hand) error {
-	request, err := parent.request(step)
+	c, a, b, err := p.rehearse(ctx, parent, step)
 	if err != nil {
 		return err
+	}
+	return p.collect(ctx, c, a, b, cards)
+}
+
+// Pin gives a step's input as its action would complete it, for [Spec.Covers] to list.
+func (c *Call) Pin(ctx context.Context, step Step) (json.RawMessage, error) {
+	if a, err := c.pipeline.Lookup(ctx, step.Action); err != nil || !a.pins {
+		return step.Input, err
+	}
+	rehearsal, _, b, err := c.pipeline.rehearse(ctx, c, step)
+	if err != nil {
+		return nil, err
+	}
+	rehearsal.execution.useScope()
+	input, err := b.pin(ctx, rehearsal)
+	c.Read(rehearsal.Sources()...)
+	return input, err
+}
+
+// rehearse admits and authorises a step, and leaves no record.
+func (p *Pipeline) rehearse(ctx context.Context, parent *Call, step Step) (c *Call, a *Action, b bound, err error) {
+	request, err := parent.request(step)
+	if err != nil {
+		return c, a, b, err
 	}
 	if parent.IsPerson() {
 		request.Nesting.Answered = ownAnswers(parent.Asker.ID)
 	}
 	caller := parent.Caller
 	caller.Authority = request.Authority
-	c := p.newCall(caller, request.Origin, request.Sources, &Execution{})
-	a, b, err := p.admit(ctx, c, step.Action, step.Input)
-	if err != nil {
-		return err
+	c = p.newCall(caller, request.Origin, request.Sources, &Execution{ID: parent.execution.ID, Chain: parent.execution.Chain})
+	if a, b, err = p.admit(ctx, c, step.Action, step.Input); err != nil {
+		return c, a, b, err
 	}
-	if err := p.authorise(ctx, c, b); err != nil {
-		return err
-	}
-	return p.collect(ctx, c, a, b, cards)
+	return c, a, b, p.authorise(ctx, c, b)
 }
 
 // settled reports whether the parent's cards have answered a question already.

@@ -28,6 +28,10 @@ type Amount struct {
 	Time time.Duration `json:"time"`
 }
 
+// Default is for work that names no budget. It has room for a batch of a hundred
+// articles, whose calls each count their own time, beside ordinary work.
+var Default = Amount{Iterations: 40, Tokens: 1_000_000, Time: 3 * time.Hour, Tasks: 1000, Money: 5_000_000}
+
 func (a Amount) plus(b Amount, sign int64) Amount {
 	return Amount{
 		Tokens:     a.Tokens + sign*b.Tokens,
