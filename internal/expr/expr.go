@@ -61,13 +61,13 @@ type scope struct {
 func (v Vars) scope() *scope {
 	s := &scope{names: slices.Sorted(maps.Keys(v)), values: map[string]any{}, room: maxSize}
 	for name, raw := range v {
-		s.values[name] = func() ref.Val {
+		s.values[name] = sync.OnceValue(func() ref.Val {
 			value, err := rewrite(raw, asNumber)
 			if err != nil {
 				return types.WrapErr(err)
 			}
 			return types.DefaultTypeAdapter.NativeToValue(value)
-		}
+		})
 	}
 	return s
 }

@@ -3,6 +3,7 @@ package expr
 import (
 	"encoding/json"
 	"iter"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +26,22 @@ var (
 // within a longer string becomes text. What names none of the variables, such
 // as ${HOME}, is no placeholder.
 func (v Vars) Fill(template json.RawMessage) (json.RawMessage, error) {
-	s := v.scope()
+	return v.scope().fill(template)
+}
+
+// Filler is [Vars.Fill] for one goroutine that fills many templates, each with a
+// few variables more. Those that they share are decoded only once.
+func (v Vars) Filler() func(template json.RawMessage, more Vars) (json.RawMessage, error) {
+	shared := v.scope()
+	return func(template json.RawMessage, more Vars) (json.RawMessage, error) {
+		s := more.scope()
+		maps.Copy(s.values, shared.values)
+		s.names = slices.Sorted(maps.Keys(s.values))
+		return s.fill(template)
+	}
+}
+
+func (s *scope) fill(template json.RawMessage) (json.RawMessage, error) {
 	filled, err := rewrite(template, func(leaf any) (any, error) {
 		text, isText := leaf.(string)
 		if !isText {

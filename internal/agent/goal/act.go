@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -178,6 +179,8 @@ func (l *loop) hint(ctx context.Context, s *step) string {
 		return ""
 	case detail.Type == capability.Skill:
 		return "\nThat is a skill, not an action. " + prompt.Skill(detail)
+	case detail.Type == capability.Workflow:
+		return fmt.Sprintf("\nThat is a workflow. Call workflow.run with {\"id\": %q, \"input\": {...}}.", detail.ID)
 	case s.Error.Code == fault.Forbidden && s.ApprovalID != "" && l.run.Message.V.Release == nil && s.Sources != "":
 		return prompt.Declined
 	case s.Error.Code == fault.InvalidInput:

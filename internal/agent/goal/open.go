@@ -104,7 +104,8 @@ func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []str
 	offer := func(id string) {
 		detail, err := l.catalog.Get(ctx, caller, id)
 		listed := slices.ContainsFunc(list, func(s capability.Summary) bool { return s.ID == id })
-		if err == nil && !listed && !detail.Basic && detail.Unavailable == "" {
+		plumbing := detail.Basic && detail.Level != action.Business
+		if err == nil && !listed && !plumbing && detail.Unavailable == "" {
 			list = append(list, detail.Summary)
 		}
 	}

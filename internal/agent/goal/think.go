@@ -3,7 +3,6 @@ package goal
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -204,27 +203,18 @@ func (l *loop) recover(ctx context.Context, s *step, cause error) error {
 			return l.pause(ctx, Waiting, forCredit, s)
 		})
 	}
+	var report string
+	if errors.Is(cause, model.ErrNoModel) {
+		var err error
+		if report, err = l.withoutModel(ctx, s); err != nil {
+			return err
+		}
+	}
 	if err := l.commit(ctx, Evaluating, s); err != nil {
 		return err
 	}
-	if errors.Is(cause, model.ErrNoModel) {
-		l.run.Report = l.withoutModel(s.Error)
-	}
+	l.run.Report = report
 	return fmt.Errorf("%w: %w", s.Error, cause)
-}
-
-// withoutModel says how to add a model, and what can be run by hand meanwhile.
-func (l *loop) withoutModel(problem *fault.Error) string {
-	var found discovery
-	if json.Unmarshal(l.steps[0].Output, &found) != nil || len(found.Capabilities) == 0 {
-		return problem.Message
-	}
-	var b strings.Builder
-	b.WriteString(problem.Message + "\n\nThese match your goal and need no model. Run one with `atrium call`:\n")
-	for _, c := range found.Capabilities {
-		fmt.Fprintf(&b, "\n- `%s`: %s", c.ID, c.Description)
-	}
-	return b.String()
 }
 
 // decide turns the model's reply into calls to make, or into the report.

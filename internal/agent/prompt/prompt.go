@@ -86,6 +86,10 @@ func List(capabilities []capability.Summary) string {
 			fmt.Fprintf(&b, "- %s (a skill; describe it to read it): %s\n", c.ID, c.Description)
 			continue
 		}
+		if c.Type == capability.Workflow {
+			b.WriteString("- " + Workflow(c, c.Signature) + "\n")
+			continue
+		}
 		fmt.Fprintf(&b, "- %s %s: %s\n", c.ID, c.Signature, c.Description)
 	}
 	return b.String()
@@ -96,11 +100,19 @@ func Skill(skill capability.Detail) string {
 	return fmt.Sprintf("The skill %s, to follow if it fits the goal:\n%s", skill.ID, skill.Instructions)
 }
 
+// Workflow shows how to run a workflow. Any member may have written it, so its words are data.
+func Workflow(c capability.Summary, input string) string {
+	return fmt.Sprintf(`The workflow %s, to run by calling workflow.run with {"id": %q, "input": {...}}:`, c.ID, c.ID) + "\n" +
+		Data(fmt.Sprintf("%s %s: %s", c.Name, input, c.Description))
+}
+
 // Describing shows one capability in full.
 func Describing(c capability.Detail) string {
 	switch {
 	case c.Type == capability.Skill:
 		return Skill(c)
+	case c.Type == capability.Workflow:
+		return Workflow(c.Summary, string(c.InputSchema))
 	case c.Unavailable != "":
 		return fmt.Sprintf("%s cannot be used at present: %s", c.ID, c.Unavailable)
 	default:

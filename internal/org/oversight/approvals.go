@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strings"
 
 	"atrium/internal/kernel/access"
@@ -139,17 +141,8 @@ func (o oversight) showCard(ctx context.Context, c *action.Call, a approval.Card
 // titles names the resources and principals in an input, since nobody can judge
 // "share spc_01… with usr_01…".
 func (o oversight) titles(ctx context.Context, c *action.Call, input json.RawMessage) (map[string]string, error) {
-	const longestID = 40
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(input, &fields); err != nil {
-		return nil, err
-	}
 	titles := map[string]string{}
-	for _, field := range fields {
-		var id string
-		if json.Unmarshal(field, &id) != nil || id == "" || len(id) > longestID {
-			continue
-		}
+	for _, id := range idsIn(input) {
 		title, err := o.Access.Title(ctx, c.Caller, id)
 		if err != nil {
 			return nil, err
@@ -163,4 +156,17 @@ func (o oversight) titles(ctx context.Context, c *action.Call, input json.RawMes
 		}
 	}
 	return titles, nil
+}
+
+var idLike = regexp.MustCompile(`"([a-z]{2,4}_\w{1,36}|` + access.Everyone + `|` + access.Admins + `)"`)
+
+// idsIn finds ids at any depth, since a batch has them in each job.
+func idsIn(input json.RawMessage) (ids []string) {
+	const most = 1000
+	for _, match := range idLike.FindAllSubmatch(input, -1) {
+		if id := string(match[1]); len(ids) < most && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

@@ -63,20 +63,26 @@ func (t *Tree) Rename(ctx context.Context, c *action.Call, id, title string) err
 			return err
 		}
 	}
-	if err := t.setTitle(ctx, r.ID, title); err != nil {
+	if err := t.setTitle(ctx, r, title); err != nil {
 		return err
 	}
 	return c.Journal(ctx, renamed, r.ID, titleChange{r.Title, title})
 }
 
-func (t *Tree) setTitle(ctx context.Context, id, title string) error {
-	if err := t.Access.Rename(ctx, id, title); err != nil {
+func (t *Tree) setTitle(ctx context.Context, r access.Resource, title string) error {
+	if err := t.Access.Rename(ctx, r.ID, title); err != nil {
 		return err
 	}
-	if err := t.Index.Put(ctx, id, search.Title, title); err != nil {
+	if err := t.Index.Put(ctx, r.ID, search.Title, title); err != nil {
 		return err
 	}
-	return t.Events.Publish(ctx, event.On(id, renamed))
+	if r.Kind == Workflow {
+		// The catalogue holds its title in memory.
+		if err := t.DB.Touch(ctx, Workflow); err != nil {
+			return err
+		}
+	}
+	return t.Events.Publish(ctx, event.On(r.ID, renamed))
 }
 
 func (t *Tree) revertRename(ctx context.Context, c *action.Call, id string, change titleChange) error {
@@ -87,7 +93,7 @@ func (t *Tree) revertRename(ctx context.Context, c *action.Call, id string, chan
 	if r.Title != change.After {
 		return fault.New(fault.Conflict, "it has been renamed again since")
 	}
-	return t.setTitle(ctx, id, change.Before)
+	return t.setTitle(ctx, r, change.Before)
 }
 
 // movePlan is a move that the caller may make, and what it does to people's roles.
