@@ -48,19 +48,24 @@ func openAPICommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "openapi", Short: "Print the OpenAPI description of this version", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			scratch, err := os.MkdirTemp("", "atrium")
-			if err != nil {
-				return err
-			}
-			defer os.RemoveAll(scratch)
-			s, err := server.Open(cmd.Context(), server.Config{
-				Store: store.Options{Dir: scratch}, PublicURL: "http://" + defaultListen, Getenv: func(string) string { return "" },
-			})
-			if err != nil {
-				return err
-			}
-			defer s.Close()
-			return json.NewEncoder(cmd.OutOrStdout()).Encode(s.API.OpenAPI())
+			return withEmptyServer(cmd.Context(), func(s *server.Server) error { return json.NewEncoder(cmd.OutOrStdout()).Encode(s.API.OpenAPI()) })
 		},
 	}
+}
+
+// withEmptyServer is for asking what this version can do. Its data is thrown away.
+func withEmptyServer(ctx context.Context, use func(*server.Server) error) error {
+	scratch, err := os.MkdirTemp("", "atrium")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	s, err := server.Open(ctx, server.Config{
+		Store: store.Options{Dir: scratch}, PublicURL: "http://" + defaultListen, Getenv: func(string) string { return "" },
+	})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return use(s)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -157,7 +158,11 @@ func (c *client) upload(cmd *cobra.Command, name string) (id string, err error) 
 		return "", err
 	}
 	defer content.Close()
-	response, err := c.send(cmd.Context(), http.MethodPost, "/api/uploads?name="+url.QueryEscape(filepath.Base(name)), content)
+	return c.uploadAs(cmd.Context(), filepath.Base(name), content)
+}
+
+func (c *client) uploadAs(ctx context.Context, name string, content io.Reader) (id string, err error) {
+	response, err := c.send(ctx, http.MethodPost, "/api/uploads?name="+url.QueryEscape(name), content)
 	if err != nil {
 		return "", err
 	}

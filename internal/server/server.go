@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -21,12 +22,16 @@ import (
 	"atrium/internal/agent/a2a"
 	"atrium/internal/agent/goal"
 	"atrium/internal/agent/profile"
+	"atrium/internal/automate/batch"
+	"atrium/internal/automate/workflow"
 	"atrium/internal/capability"
 	"atrium/internal/edge/httpapi"
+	"atrium/internal/extend/connection"
+	"atrium/internal/extend/mcpclient"
+	"atrium/internal/extend/plugin"
 	"atrium/internal/extend/skill"
 	"atrium/internal/internet"
 	"atrium/internal/kernel"
-	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/egress"
 	"atrium/internal/kernel/store"
 	"atrium/internal/model"
@@ -34,6 +39,7 @@ import (
 	"atrium/internal/org/account"
 	"atrium/internal/org/group"
 	"atrium/internal/org/oversight"
+	"atrium/internal/script"
 	"atrium/internal/workspace/comment"
 	"atrium/internal/workspace/file"
 	"atrium/internal/workspace/inbox"
@@ -43,6 +49,7 @@ import (
 	"atrium/internal/workspace/table"
 	"atrium/internal/workspace/transfer"
 	"atrium/internal/workspace/tree"
+	"atrium/plugins"
 	"atrium/plugins/seo"
 	"atrium/web"
 )
@@ -64,6 +71,10 @@ type Server struct {
 	Accounts *account.Service
 	Files    *file.Files
 	API      *httpapi.API
+	Plugins  *plugin.Plugins
+
+	peers   *mcpclient.Client
+	scripts *script.Pool
 }
 
 // Open opens the data and builds every part. Nothing runs until [Server.Serve].
@@ -103,6 +114,12 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	if err != nil {
 		return nil, err
 	}
+	connections := connection.New(k, guard, public.String())
+	peers := mcpclient.New(mcpclient.Options{
+		Kernel: k, Connections: connections, Catalog: catalog,
+		Dir: filepath.Join(config.Store.Dir, "mcp"), PublicURL: public.String(), Version: Version(),
+	})
+	workflows := workflow.New(workspace, catalog)
 	goals := goal.New(k, accounts, profiles, catalog, models, files)
 	rooms := room.New(workspace, goals, accounts.AssistantOf)
 	comments := comment.New(workspace, goals)
@@ -116,30 +133,37 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		}
 		return rooms.Found(ctx, name, admin, profile.General)
 	})
+	scripts := script.NewPool()
+	installed := plugin.New(plugin.Options{
+		Kernel: k, Catalog: catalog, Connections: connections, Scripts: scripts, Files: files,
+		Parts: map[string]plugin.Part{"workflows": workflows}, Bundled: plugins.Bundled(guard),
+	})
 	k.Actions.Register(slices.Concat(
 		rooms.Actions(), inbox.New(k).Actions(),
 		accounts.Actions(), group.Actions(k), oversight.Actions(k),
 		workspace.Actions(), page.Actions(workspace, public.String()), comments.Actions(), index.Actions(),
 		tables.Actions(), files.Actions(), transfer.Actions(tables, files),
 		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(), a2a.New(k, profiles, goals).Actions(),
-		internet.Actions(guard, config.Getenv),
+		workflows.Actions(), batch.Actions(k),
+		internet.Actions(guard, config.Getenv), connections.Actions(), peers.Actions(), installed.Actions(),
 	)...)
 
-	for _, a := range seo.Actions(guard) {
-		a.Supplier = action.Supplier{Kind: "plugin", Name: "seo"}
-		k.Actions.Register(a)
-	}
-	if err := skill.Load(catalog, seo.Skills, capability.SourceOf("seo")); err != nil {
+	if err := skill.Load(catalog, seo.Files, capability.SourceOf("seo")); err != nil {
 		return nil, err
 	}
 	if err := skill.Load(catalog, os.DirFS(config.Store.Dir), capability.Source{Type: "organization", ID: "skills"}); err != nil {
 		return nil, fmt.Errorf("load the skills in %s: %w", config.Store.Dir, err)
 	}
 
+	if err := k.DB.CatchUp(ctx); err != nil {
+		return nil, err
+	}
+
 	api := httpapi.New(httpapi.Options{
 		Kernel: k, Accounts: accounts, Files: files, Invoke: goals.Invoke, PublicURL: public, App: web.App(), Version: Version(),
+		ClientMetadata: peers.Metadata(),
 	})
-	return &Server{Kernel: k, Accounts: accounts, Files: files, API: api}, nil
+	return &Server{Kernel: k, Accounts: accounts, Files: files, API: api, Plugins: installed, peers: peers, scripts: scripts}, nil
 }
 
 // Serve answers requests and runs tasks until ctx ends.
@@ -177,8 +201,12 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	return parts.Wait()
 }
 
-// Close closes the data.
-func (s *Server) Close() error { return s.Kernel.DB.Close() }
+// Close stops what it started, and closes the data.
+func (s *Server) Close() error {
+	s.peers.Close()
+	s.scripts.Close()
+	return s.Kernel.DB.Close()
+}
 
 // Version is the version that the Go toolchain stamped on the binary.
 func Version() string {

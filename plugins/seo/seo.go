@@ -16,10 +16,10 @@ import (
 	"atrium/internal/kernel/egress"
 )
 
-// Skills holds the plugin's skills, each at skills/NAME/SKILL.md.
+// Files are the plugin's folder.
 //
-//go:embed skills
-var Skills embed.FS
+//go:embed plugin.yaml skills
+var Files embed.FS
 
 const (
 	defaultMaxPages    = 100

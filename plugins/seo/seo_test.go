@@ -125,7 +125,7 @@ func TestScanGoesOnFromItsCheckpointAfterARestart(t *testing.T) {
 }
 
 func TestSkillIsEmbedded(t *testing.T) {
-	skill, err := Skills.ReadFile("skills/seo.website.audit/SKILL.md")
+	skill, err := Files.ReadFile("skills/seo.website.audit/SKILL.md")
 	require.NoError(t, err)
 	assert.Contains(t, string(skill), "capabilities: "+Actions(loopback)[0].ID)
 }

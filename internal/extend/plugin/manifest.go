@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 
 	"github.com/goccy/go-yaml"
 
@@ -22,7 +23,7 @@ const (
 
 // Manifest is a plugin's plugin.yaml.
 type Manifest struct {
-	Name        string `json:"name" pattern:"^[a-z][a-z0-9_-]*$" maxLength:"40"`
+	Name        string `json:"name"`
 	Version     string `json:"version" minLength:"1" maxLength:"40"`
 	Title       string `json:"title,omitempty" maxLength:"100"`
 	Description string `json:"description" minLength:"1" maxLength:"2000"`
@@ -115,6 +116,9 @@ type Resource struct {
 	Input  json.RawMessage `json:"input,omitempty"`
 }
 
+// IsName reports whether text could be a plugin's name.
+var IsName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`).MatchString
+
 // ReadManifest reads a plugin's manifest, and checks its shape.
 func ReadManifest(files fs.FS) (Manifest, error) {
 	text, err := fs.ReadFile(files, manifestFile)
@@ -139,6 +143,9 @@ func ReadManifest(files fs.FS) (Manifest, error) {
 	m, err := schema.Decode[Manifest](schema.For[Manifest](), encoded)
 	if err != nil {
 		return m, invalid("%s: %s", manifestFile, err)
+	}
+	if !IsName(m.Name) {
+		return m, invalid("%s: name: start with a letter, and use up to 40 lower-case letters, digits, - and _", manifestFile)
 	}
 	return m, nil
 }

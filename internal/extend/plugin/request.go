@@ -117,6 +117,7 @@ type response struct {
 	Status  int               `json:"status"`
 	Headers map[string]string `json:"headers"`
 	Body    json.RawMessage   `json:"body"`
+	Text    *string           `json:"text,omitempty"`
 	Next    string            `json:"next,omitempty"`
 }
 
@@ -155,6 +156,9 @@ func (s *Plugins) send(ctx context.Context, c *action.Call, r request, vars expr
 	got := responseOf(answer)
 	if got.Status >= http.StatusMultipleChoices {
 		return nil, r.failure(got)
+	}
+	if bytes.Contains(r.Result, []byte("response.text")) { // It would double the size of every other answer.
+		got.Text = new(string(answer.Body))
 	}
 	if vars["response"], err = json.Marshal(got); err != nil {
 		return nil, err
