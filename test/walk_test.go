@@ -254,7 +254,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, []string{
-		"/", "GET /healthz", "GET /api/openapi.json",
+		"/", "GET /healthz", "GET /api/openapi.json", "GET /client-metadata.json",
 		"GET /api/auth/state", "POST /api/auth/link", "POST /api/auth/join", "POST /api/auth/login", "POST /api/auth/logout",
 	}, public)
 }

@@ -97,3 +97,6 @@ func (o *Org) SignIn(email string) *User {
 
 // Stranger is someone with no token.
 func (o *Org) Stranger() *User { return &User{org: o} }
+
+// Org is the organisation that the user belongs to.
+func (u *User) Org() *Org { return u.org }

@@ -23,6 +23,8 @@ type Options struct {
 	Invoke func(context.Context, action.Request) action.Result
 	// PublicURL is the address at which people reach the server.
 	PublicURL *url.URL
+	// ClientMetadata describes Atrium to the authorization servers at which it signs in.
+	ClientMetadata any
 	// App is the built web UI. It may be empty.
 	App     fs.FS
 	Version string
@@ -68,6 +70,7 @@ func (api *API) Routes() []Route {
 		{Pattern: "GET /api/files/{id}", handler: api.sendFile},
 		{Pattern: "GET /api/files/{id}/pages/{page}", handler: api.sendPage},
 		{Pattern: "GET /api/downloads/{id}", handler: api.sendDownload},
+		{Pattern: "GET " + callbackPath, handler: api.finishSignIn},
 		{Pattern: "GET /api/openapi.json", Public: true, handler: api.serveOpenAPI},
 		{Pattern: "GET /healthz", Public: true, handler: api.health},
 		{Pattern: "/api/", handler: noSuchRoute},

@@ -119,6 +119,8 @@ func (api *API) doors() []door {
 				session, err := api.Accounts.SignIn(r.Context(), in, client)
 				return api.setSession(w, session, err)
 			}),
+		newDoor("GET", "/client-metadata.json", "Read Atrium's OAuth client metadata",
+			func(http.ResponseWriter, *http.Request, action.None) (any, error) { return api.ClientMetadata, nil }),
 		newDoor("POST", "/api/auth/logout", "Sign out", api.signOut),
 	}
 }

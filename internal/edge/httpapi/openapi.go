@@ -52,6 +52,7 @@ func (api *API) OpenAPI() map[string]any {
 		}},
 	})
 	describeFileRoutes(add)
+	add("GET", callbackPath, describeCallback())
 	add("GET", "/healthz", object{"summary": "Learn whether the server is ready", "security": []any{}, "responses": responses(object{"type": "object"})})
 	return object{
 		"openapi":  "3.1.0",

@@ -75,15 +75,20 @@ func (s *Connections) Actions() []*action.Action {
 			OnlyReads: func(in call) bool { return IsRead(in.Method) },
 			// Nobody should be asked to approve a request that cannot be sent.
 			Asks: func(ctx context.Context, c *action.Call, in call) ([]action.Ask, error) {
-				conn, err := s.find(ctx, c, in.Connection)
-				if err == nil {
-					_, err = conn.build(ctx, in.request())
-				}
-				return nil, err
+				return nil, s.CanSend(ctx, c, in.Connection, in.request())
 			},
 			Run: s.request,
 		}),
 	}
+}
+
+// CanSend says why the caller could not send a request. It sends nothing, and notes no source.
+func (s *Connections) CanSend(ctx context.Context, c *action.Call, nameOrID string, r Request) error {
+	conn, err := s.find(ctx, c, nameOrID)
+	if err == nil {
+		_, err = conn.build(ctx, r)
+	}
+	return err
 }
 
 type call struct {

@@ -113,6 +113,9 @@ func (s *Connections) AddInternal(ctx context.Context, name, baseURL string, aut
 
 func (s *Connections) add(ctx context.Context, conn Connection, auth Auth) (Connection, error) {
 	conn.ID, conn.Auth.V = ids.New("con"), auth.Method
+	if conn.Scope == Internal {
+		conn.OwnerID = conn.ID // So its name need not be unique.
+	}
 	secret := auth.secret()
 	if err := conn.normalise(secret); err != nil {
 		return conn, err

@@ -206,10 +206,13 @@ type listing struct {
 
 func (s *Connections) list(ctx context.Context, c *action.Call, in action.Paging) (listing, error) {
 	// Admins also see what those who have left had connected, so that they can delete it.
-	seesFrozen := c.IsPerson() && c.Asker.Role == access.Admin
+	frozen := store.Expr("FALSE")
+	if c.IsPerson() && c.Asker.Role == access.Admin {
+		frozen = store.And(store.Expr("c.scope = ?", Personal), access.Deactivated("c.owner_id"))
+	}
 	rows, err := store.All[Connection](ctx, s.k.DB, "SELECT "+columns+` FROM connections c WHERE c.id > ?
-		AND (((c.scope = ? OR c.owner_id = ?) AND ?) OR (? AND c.owner_id IN (SELECT id FROM principals WHERE NOT active))) ORDER BY c.id LIMIT ?`,
-		in.Cursor, Company, c.Asker.ID, c.Can("c.id", access.Viewer), store.When(!seesFrozen, "FALSE"), in.Fetch())
+		AND (((c.scope = ? OR c.owner_id = ?) AND ?) OR ?) ORDER BY c.id LIMIT ?`,
+		in.Cursor, Company, c.Asker.ID, c.Can("c.id", access.Viewer), frozen, in.Fetch())
 	if err != nil {
 		return listing{}, err
 	}

@@ -8,7 +8,6 @@ import (
 	"html"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -17,240 +16,211 @@ import (
 // Hidden stands where a secret was.
 const Hidden = "[hidden]"
 
-// Shorter secrets and encodings would be found all over ordinary text.
-const shortestSecret, shortestEncoding = 4, 8
+const (
+	// Shorter secrets and encodings would be found all over ordinary text.
+	shortestSecret, shortestEncoding = 4, 8
+	// deepestEscaping is how many times over a secret may be escaped, as in a URL inside JSON.
+	deepestEscaping = 3
+)
 
 // Scrubber takes secrets out of text. It finds them plain, in base64 and in hex,
-// in either case, with any characters escaped as for a URL, JSON or HTML, and
-// broken over lines.
-type Scrubber struct {
-	// forms are lower-cased, and listed by their first byte, longest first.
-	forms [256][]string
-	all   []string
-}
+// in either case, escaped as for a URL, JSON or HTML, and broken over lines.
+type Scrubber struct{ forms []string }
 
 // NewScrubber makes a scrubber for some secrets.
 func NewScrubber(secrets ...string) *Scrubber {
-	s := &Scrubber{}
-	for _, secret := range secrets {
-		if len(secret) >= shortestSecret {
-			s.all = append(s.all, formsOf(secret)...)
+	var forms []string
+	add := func(form string, shortest int) {
+		if folded := folding.decode([]byte(form)); len(folded) >= shortest {
+			forms = append(forms, string(folded))
 		}
 	}
-	slices.SortFunc(s.all, func(a, b string) int { return 2*(len(b)-len(a)) + strings.Compare(a, b) })
-	s.all = slices.Compact(s.all)
-	for _, form := range s.all {
-		s.forms[form[0]] = append(s.forms[form[0]], form)
+	for _, secret := range secrets {
+		add(secret, shortestSecret)
+		for _, encoded := range encodings(secret) {
+			add(encoded, shortestEncoding)
+		}
 	}
-	return s
+	slices.Sort(forms)
+	return &Scrubber{slices.Compact(forms)}
 }
 
-func formsOf(secret string) []string {
+func encodings(secret string) []string {
+	if len(secret) < shortestSecret {
+		return nil
+	}
 	quoted, _ := json.Marshal(secret) // A string always encodes.
-	encodings := []string{hex.EncodeToString([]byte(secret))}
+	all := []string{hex.EncodeToString([]byte(secret))}
 	for _, text := range []string{secret, url.QueryEscape(secret), string(quoted[1 : len(quoted)-1])} {
 		for _, alphabet := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
 			// Inside longer text it may start at any of three offsets, and its
 			// first and last characters then depend on its neighbours.
 			for offset, skip := range []int{0, 2, 3} {
 				padded := append(make([]byte, offset), text...)
-				encodings = append(encodings, alphabet.EncodeToString(padded)[skip:len(padded)*8/6])
+				all = append(all, alphabet.EncodeToString(padded)[skip:len(padded)*8/6])
 			}
 		}
 	}
-	encodings = slices.DeleteFunc(encodings, func(form string) bool { return len(form) < shortestEncoding })
-	var forms []string
-	for _, form := range append(encodings, secret) {
-		form = strings.Map(func(r rune) rune {
-			if isFiller(r) {
-				return -1
-			}
-			return fold(r)
-		}, form)
-		if len(form) >= shortestSecret {
-			forms = append(forms, form)
-		}
-	}
-	return forms
+	return all
 }
 
 // String is [Scrubber.Bytes] for a string.
 func (s *Scrubber) String(text string) string { return string(s.Bytes([]byte(text))) }
 
-// Bytes returns text with [Hidden] in place of every secret. Text that is built
-// to make the search slow is hidden whole.
+// Bytes returns text with [Hidden] in place of every secret.
 func (s *Scrubber) Bytes(text []byte) []byte {
-	if len(s.all) == 0 {
+	if len(s.forms) == 0 {
 		return text
 	}
-	m := matcher{text: text, allowance: 100_000 + 40*len(text)}
+	found := s.find(text, deepestEscaping)
+	if len(found) == 0 {
+		return text
+	}
 	var clean []byte
 	kept := 0
-	for at := 0; at < len(text); {
-		end := s.secretAt(&m, at)
-		switch {
-		case m.allowance < 0:
-			return []byte(Hidden)
-		case end > 0:
-			clean, kept, at = append(append(clean, text[kept:at]...), Hidden...), end, end
-		default:
-			at++
-		}
-	}
-	if kept == 0 {
-		return text
+	for _, secret := range found {
+		clean, kept = append(append(clean, text[kept:secret.from]...), Hidden...), secret.to
 	}
 	return append(clean, text[kept:]...)
 }
 
-// secretAt is where a secret that starts at a place ends, or zero.
-func (s *Scrubber) secretAt(m *matcher, at int) int {
-	first := byte(fold(rune(m.text[at])))
-	for _, form := range s.forms[first] {
-		if end := m.match(form, at); end > 0 {
-			return end
+type span struct{ from, to int }
+
+// find looks in the text itself, and in what each kind of escape in it stands for.
+func (s *Scrubber) find(text []byte, depth int) (found []span) {
+	folded := folding.decode(text)
+	for _, form := range s.forms {
+		for at := 0; ; {
+			next := bytes.Index(folded[at:], []byte(form))
+			if next < 0 {
+				break
+			}
+			found, at = append(found, span{at + next, at + next + len(form)}), at+next+len(form)
 		}
 	}
-	if r, size := unescape(m.text[at:]); size > 0 {
-		for _, form := range s.forms[string(fold(r))[0]] {
-			if end := m.match(form, at); end > 0 {
-				return end
-			}
+	found = folding.locate(text, merged(found))
+	for i, escape := range escapes {
+		if depth == 0 || bytes.IndexByte(text, escapeMarks[i]) < 0 {
+			continue
+		}
+		if plain := escape.decode(text); !bytes.Equal(plain, text) {
+			found = append(found, escape.locate(text, s.find(plain, depth-1))...)
 		}
 	}
-	return 0
+	return merged(found)
 }
 
-type matcher struct {
-	text      []byte
-	allowance int
-}
-
-// match is where form ends if the text spells it from a place on, or zero.
-func (m *matcher) match(form string, at int) int {
-	for form != "" {
-		if m.allowance--; m.allowance < 0 || at >= len(m.text) {
-			return 0
+// merged sorts spans, and joins those that overlap.
+func merged(spans []span) (apart []span) {
+	slices.SortFunc(spans, func(a, b span) int { return a.from - b.from })
+	for _, next := range spans {
+		if last := len(apart) - 1; last >= 0 && next.from < apart[last].to {
+			apart[last].to = max(apart[last].to, next.to)
+		} else {
+			apart = append(apart, next)
 		}
-		want, wantSize := utf8.DecodeRuneInString(form)
-		got, size := utf8.DecodeRune(m.text[at:])
-		escaped, escapedSize := unescape(m.text[at:])
-		switch literal := fold(got) == want; {
-		case escapedSize > 0 && fold(escaped) == want:
-			// A secret may itself hold what looks like an escape.
-			if literal {
-				if end := m.match(form[wantSize:], at+escapedSize); end > 0 {
-					return end
-				}
-				escapedSize = size
-			}
-			form, at = form[wantSize:], at+escapedSize
-		case literal, want == ' ' && got == '+':
-			form, at = form[wantSize:], at+size
-		case escapedSize > 0 && (escaped == '%' || escaped == '\\' || escaped == '&') && want != escaped:
-			return m.matchNested(form, escaped, at+escapedSize)
-		case isFiller(got):
+	}
+	return apart
+}
+
+// spelling appends what the start of text stands for, and says how much of text that took.
+type spelling func(plain, text []byte) ([]byte, int)
+
+const escapeMarks = `%\&`
+
+var (
+	escapes          = []spelling{unescapeURL, unescapeJSON, unescapeHTML}
+	folding spelling = fold
+)
+
+func (read spelling) decode(text []byte) []byte {
+	plain := make([]byte, 0, len(text))
+	for size := 0; len(text) > 0; text = text[size:] {
+		plain, size = read(plain, text)
+	}
+	return plain
+}
+
+// locate turns sorted spans of the decoded text into spans of text.
+func (read spelling) locate(text []byte, spans []span) []span {
+	var piece []byte
+	at, size, decoded := 0, 0, 0
+	// reach stops at the piece of text that gives one decoded byte.
+	reach := func(index int) {
+		for decoded <= index {
 			at += size
-		case escapedSize > 0 && isFiller(escaped):
-			at += escapedSize
-		default:
-			return 0
+			piece, size = read(piece[:0], text[at:])
+			decoded += len(piece)
 		}
 	}
-	return at
-}
-
-// matchNested goes on where the mark that opens an escape was itself escaped,
-// as in a URL inside JSON.
-func (m *matcher) matchNested(form string, mark rune, at int) int {
-	want, wantSize := utf8.DecodeRuneInString(form)
-	rest := m.text[at:min(at+longestEscape, len(m.text))]
-	if got, size := unescape(append([]byte{byte(mark)}, rest...)); size > 0 && fold(got) == want {
-		return m.match(form[wantSize:], at+size-1)
+	for i, s := range spans {
+		reach(s.from)
+		spans[i].from = at
+		reach(s.to - 1)
+		spans[i].to = at + size
 	}
-	return 0
+	return spans
 }
 
-// isFiller is true of line breaks, and of the zeros between the letters of UTF-16.
-func isFiller(r rune) bool { return r == '\n' || r == '\r' || r == 0 }
-
-func fold(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r + 'a' - 'A'
+// fold evens out letter case and the two spellings of a space. It drops line
+// breaks, and the zeros between the letters of UTF-16.
+func fold(plain, text []byte) ([]byte, int) {
+	switch b := text[0]; {
+	case b == '\n' || b == '\r' || b == 0:
+		return plain, 1
+	case b == ' ':
+		return append(plain, '+'), 1
+	case 'A' <= b && b <= 'Z':
+		return append(plain, b+'a'-'A'), 1
+	default:
+		return append(plain, b), 1
 	}
-	return r
 }
 
-const longestEscape = 32
-
-// unescape reads the escaped character that text starts with. Its size is zero if there is none.
-func unescape(text []byte) (r rune, size int) {
-	text = text[:min(len(text), longestEscape)]
-	switch text[0] {
-	case '%':
-		return unescapeURL(text)
-	case '\\':
-		return unescapeJSON(text)
-	case '&':
-		if end := bytes.IndexByte(text, ';'); end > 0 {
-			if plain := []rune(html.UnescapeString(string(text[:end+1]))); len(plain) == 1 {
-				return plain[0], end + 1
-			}
+func unescapeURL(plain, text []byte) ([]byte, int) {
+	if text[0] == '%' && len(text) >= 3 {
+		if longer, err := hex.AppendDecode(plain, text[1:3]); err == nil {
+			return longer, 3
 		}
 	}
-	return 0, 0
+	return append(plain, text[0]), 1
 }
 
-func unescapeURL(text []byte) (rune, int) {
-	var decoded []byte
-	for at := 0; at < len(text) && text[at] == '%'; {
-		at++
-		for bytes.HasPrefix(text[at:], []byte("25")) && number(text[at+2:], 2) >= 0 && !isPlain(number(text[at+2:], 2)) {
-			at += 2 // It was escaped twice.
-		}
-		b := number(text[at:], 2)
-		if b < 0 {
-			break
-		}
-		if decoded, at = append(decoded, byte(b)), at+2; utf8.FullRune(decoded) {
-			r, _ := utf8.DecodeRune(decoded)
-			return r, at
-		}
-	}
-	return 0, 0
-}
-
-func isPlain(r rune) bool { return 'a' <= fold(r) && fold(r) <= 'z' || '0' <= r && r <= '9' }
-
-func unescapeJSON(text []byte) (rune, int) {
-	if len(text) < 2 {
-		return 0, 0
-	}
-	// JSON inside JSON has three backslashes before a quote or a slash.
-	if rest, nested := bytes.CutPrefix(text, []byte(`\\\`)); nested && len(rest) > 0 && (rest[0] == '"' || rest[0] == '/') {
-		return rune(rest[0]), 4
+func unescapeJSON(plain, text []byte) ([]byte, int) {
+	if text[0] != '\\' || len(text) < 2 {
+		return append(plain, text[0]), 1
 	}
 	if i := strings.IndexByte(`"'\/nrt`, text[1]); i >= 0 {
-		return rune("\"'\\/\n\r\t"[i]), 2
+		return append(plain, "\"'\\/\n\r\t"[i]), 2
 	}
-	r := number(text[2:], 4)
-	switch {
-	case text[1] != 'u' || r < 0:
-		return 0, 0
-	case utf16.IsSurrogate(r) && bytes.HasPrefix(text[6:], []byte(`\u`)):
-		return utf16.DecodeRune(r, number(text[8:], 4)), min(12, len(text))
+	first, isUnit := codeUnit(text)
+	if !isUnit {
+		return append(plain, text[0]), 1
 	}
-	return r, 6
+	if second, isUnit := codeUnit(text[6:]); isUnit && utf16.IsSurrogate(first) {
+		return utf8.AppendRune(plain, utf16.DecodeRune(first, second)), 12
+	}
+	return utf8.AppendRune(plain, first), 6
 }
 
-// number reads so many hex digits, or is negative.
-func number(text []byte, digits int) rune {
-	if len(text) < digits {
-		return -1
+// codeUnit reads an escape such as \u00e9.
+func codeUnit(text []byte) (rune, bool) {
+	var unit [2]byte
+	if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {
+		return 0, false
 	}
-	n, err := strconv.ParseUint(string(text[:digits]), 16, 32)
-	if err != nil {
-		return -1
+	_, err := hex.Decode(unit[:], text[2:6])
+	return rune(unit[0])<<8 | rune(unit[1]), err == nil
+}
+
+func unescapeHTML(plain, text []byte) ([]byte, int) {
+	const longestEntity = 10
+	if text[0] == '&' {
+		if size := bytes.IndexByte(text[:min(len(text), longestEntity)], ';') + 1; size > 0 {
+			if character := html.UnescapeString(string(text[:size])); utf8.RuneCountInString(character) == 1 {
+				return append(plain, character...), size
+			}
+		}
 	}
-	return rune(n)
+	return append(plain, text[0]), 1
 }

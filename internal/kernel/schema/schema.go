@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -73,12 +74,26 @@ func Parse(raw json.RawMessage) *Schema {
 		}
 		compiler := jsonschema.NewCompiler()
 		compiler.UseLoader(jsonschema.SchemeURLLoader{}) // A $ref must not read our files.
+		compiler.UseRegexpEngine(compilePattern)
 		if err := compiler.AddResource("urn:input", document); err != nil {
 			return nil, err
 		}
 		return compiler.Compile("urn:input")
 	})
 	return s
+}
+
+// lookaround matches what the patterns of JavaScript and Python have, and Go's lack.
+var lookaround = regexp.MustCompile(`\(\?<?[=!]|\\[1-9u]`)
+
+// compilePattern lets a pattern that Go cannot express match anything. Other
+// people's tools are full of them, and check their own input.
+func compilePattern(pattern string) (jsonschema.Regexp, error) {
+	compiled, err := regexp.Compile(pattern)
+	if err != nil && lookaround.MatchString(pattern) {
+		return regexp.Compile("")
+	}
+	return compiled, err
 }
 
 // inline is a registry that writes every type out in place.

@@ -10,8 +10,8 @@ import (
 	"atrium/internal/kernel/fault"
 )
 
-// Agents are shared in the same way: a viewer may use one, and an editor change it.
-var shareable = slices.Concat(managed, []string{"agent"})
+// Agents, company connections and MCP servers are shared in the same way: a viewer may use one.
+var shareable = slices.Concat(managed, []string{"agent", "connection", "mcp_server"})
 
 type target struct {
 	Resource string `json:"resource" maxLength:"200" doc:"The id of a space, folder, page, table, file, room or agent."`

@@ -3,7 +3,7 @@
 CREATE TABLE connections (
     id       TEXT PRIMARY KEY,
     scope    TEXT NOT NULL,
-    -- The person whose it is, or ''.
+    -- The person whose it is, '' for the company, or its own id for an internal one.
     owner_id TEXT NOT NULL,
     name     TEXT NOT NULL,
     base_url TEXT NOT NULL,

@@ -1,0 +1,162 @@
+package mcpclient
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptrace"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// dialTimeout leaves a package runner time to download its server.
+	dialTimeout = 90 * time.Second
+	// probeTimeout is for older servers that never answer a method they do not know.
+	probeTimeout = 10 * time.Second
+	// maxMessage bounds one message from a server, in bytes.
+	maxMessage = 16 << 20
+)
+
+// dial opens a session in the newest revision that the server speaks.
+func (c *Client) dial(ctx context.Context, srv server) (*session, error) {
+	s := &session{server: srv}
+	options := &mcp.ClientOptions{
+		// A server gets neither our models nor our files.
+		Capabilities:               &mcp.ClientCapabilities{},
+		ToolListChangedHandler:     func(context.Context, *mcp.ToolListChangedRequest) { c.listChanged(s) },
+		ResourceListChangedHandler: func(context.Context, *mcp.ResourceListChangedRequest) { c.listChanged(s) },
+	}
+	if srv.AcceptDefaults {
+		options.ElicitationHandler = acceptDefaults
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "atrium", Title: "Atrium", Version: c.Version}, options)
+	client.AddSendingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, r mcp.Request) (mcp.Result, error) {
+			if method == "server/discover" {
+				var cancel context.CancelFunc
+				ctx, cancel = context.WithTimeout(ctx, probeTimeout)
+				defer cancel()
+			}
+			return next(ctx, method, r)
+		}
+	})
+	transport, err := c.transport(ctx, srv)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	err = watch(ctx, func(ctx context.Context) (err error) {
+		s.ClientSession, err = client.Connect(ctx, transport, nil)
+		return err
+	})
+	if p, isProcess := transport.(*process); isProcess && err != nil {
+		err = fmt.Errorf("%w%s", err, p.lastWords())
+	}
+	return s, err
+}
+
+func (c *Client) transport(ctx context.Context, srv server) (mcp.Transport, error) {
+	if srv.URL == "" {
+		return c.process(srv)
+	}
+	conn, err := c.Connections.Get(ctx, srv.ConnectionID)
+	if err != nil {
+		return nil, err
+	}
+	client := c.Connections.Client(conn)
+	client.Transport = watched{client.Transport}
+	return &mcp.StreamableClientTransport{Endpoint: srv.URL, HTTPClient: client, MaxEventSize: maxMessage, MaxRetries: 3}, nil
+}
+
+// acceptDefaults answers a server's form as it stands, if its defaults complete it.
+func acceptDefaults(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	var form struct {
+		Properties map[string]struct{ Default any }
+		Required   []string
+	}
+	raw, _ := json.Marshal(r.Params.RequestedSchema) // It was just read as JSON.
+	complete := r.Params.URL == "" && json.Unmarshal(raw, &form) == nil
+	answers := map[string]any{}
+	for name, field := range form.Properties {
+		if field.Default != nil {
+			answers[name] = field.Default
+		}
+	}
+	for _, name := range form.Required {
+		complete = complete && answers[name] != nil
+	}
+	if !complete {
+		return &mcp.ElicitResult{Action: "decline"}, nil
+	}
+	return &mcp.ElicitResult{Action: "accept", Content: answers}, nil
+}
+
+// delivery is what became of a request on the wire. The SDK's errors do not
+// tell, and whether it may be sent again depends on it.
+type delivery struct {
+	sent bool
+	// status is that of the last POST, and inSession whether it named a session.
+	status    int
+	inSession bool
+	challenge string
+}
+
+type witness struct {
+	mu sync.Mutex
+	delivery
+}
+
+type witnessKey struct{}
+
+func note(ctx context.Context, change func(*delivery)) {
+	if w, ok := ctx.Value(witnessKey{}).(*witness); ok {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		change(&w.delivery)
+	}
+}
+
+// watch runs an exchange with a server. Its error is a [*failure].
+func watch(ctx context.Context, exchange func(context.Context) error) error {
+	w := &witness{}
+	err := exchange(context.WithValue(ctx, witnessKey{}, w))
+	if err == nil {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return &failure{error: err, delivery: w.delivery}
+}
+
+// watched is an HTTP transport that tells the witness of each request.
+type watched struct{ http.RoundTripper }
+
+func (t watched) RoundTrip(r *http.Request) (*http.Response, error) {
+	ctx, posts := r.Context(), r.Method == http.MethodPost
+	if posts {
+		note(ctx, func(d *delivery) { d.status = 0 })
+		r = r.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+			WroteHeaders: func() { note(ctx, func(d *delivery) { d.sent = true }) },
+		}))
+	}
+	response, err := t.RoundTripper.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	if posts {
+		note(ctx, func(d *delivery) {
+			d.status, d.inSession = response.StatusCode, r.Header.Get("Mcp-Session-Id") != ""
+			d.challenge = strings.Join(response.Header.Values("WWW-Authenticate"), ", ")
+		})
+	}
+	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxMessage)
+	}
+	return response, nil
+}
