@@ -135,4 +135,7 @@ require (
 	modernc.org/quickjs v0.27.0 // indirect
 )
 
-ignore ./web/node_modules
+ignore (
+	./test/interop/node_modules
+	./web/node_modules
+)

@@ -30,3 +30,19 @@ fi
 
 command -v "${CHROMIUM:-chromium}" >/dev/null || debian chromium
 command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || debian postgresql
+
+# The MCP conformance suite needs Node.js 24.
+if [ ! -x "$tools/node24/bin/node" ]; then
+  if [ "$(node -p 'parseInt(process.versions.node) >= 24')" = true ]; then
+    mkdir -p "$tools/node24/bin"
+    ln -sf "$(node -p process.execPath)" "$tools/node24/bin/node"
+  elif command -v micromamba >/dev/null; then
+    micromamba create -y -q -p "$tools/node24" -c conda-forge nodejs=24
+  else
+    echo "The tests need Node.js 24 or later, or micromamba to fetch it." >&2
+    exit 1
+  fi
+fi
+if [ ! test/interop/node_modules -nt test/interop/package-lock.json ]; then
+  (cd test/interop && npm ci --no-audit --no-fund && touch node_modules)
+fi
