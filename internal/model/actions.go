@@ -57,6 +57,11 @@ func (s *Service) Actions() []*action.Action {
 			Description: "Makes one tiny real call to a model, and reports whether it answers and can call tools.",
 			Effect:      action.Read, Level: action.System, Who: action.Admins, PeopleOnly: true, Run: s.check,
 		}),
+		action.Define(action.Spec[generateInput, generated]{
+			ID: "model.generate", Name: "Ask a model", Keywords: keywords + " prompt summarise classify extract translate 生成 总结 分类 提取 翻译",
+			Description: "Sends one prompt to a language model, and gives its text, or data that matches a schema. It is for the steps of workflows, batches and scripts.",
+			Effect:      action.Read, Level: action.System, Who: action.Members, TimeLimit: generateTimeLimit, Run: s.generate,
+		}),
 	}
 }
 

@@ -34,7 +34,11 @@ type ScanInput struct {
 
 // Actions declares the plugin's actions, which reach the network through guard.
 func Actions(guard *egress.Guard) []*action.Action {
-	return []*action.Action{action.Define(action.Spec[ScanInput, Report]{
+	return []*action.Action{scanAction(guard), generateAction()}
+}
+
+func scanAction(guard *egress.Guard) *action.Action {
+	return action.Define(action.Spec[ScanInput, Report]{
 		ID:   "seo.website.scan",
 		Name: "Scan a website for SEO problems",
 		Description: "Crawl a website and list its SEO problems: broken links, redirect chains, missing or duplicate " +
@@ -48,7 +52,7 @@ func Actions(guard *egress.Guard) []*action.Action {
 		Run: func(ctx context.Context, call *action.Call, in ScanInput) (Report, error) {
 			return scan(ctx, call, guard, in)
 		},
-	})}
+	})
 }
 
 func scan(ctx context.Context, call *action.Call, guard *egress.Guard, in ScanInput) (Report, error) {
