@@ -41,6 +41,12 @@ type Entry struct {
 	Resource string
 	// Permits, if set, says why a caller may not know of it, or returns nil.
 	Permits func(access.Caller) error
+	// Applies, if set, says whether it is the one of its id for a caller. Such
+	// entries may share an id, and at most one of them applies to anyone.
+	Applies func(context.Context, access.Caller) (bool, error)
+	// Applies, if set, reports whether it is what its id stands for with a caller.
+	// Such entries may share an id, as long as no two apply at once.
+	Applies func(context.Context, access.Caller) (bool, error)
 	// Available, if set, says why it cannot be used at present.
 	Available func(context.Context) error
 
@@ -100,7 +106,7 @@ func (c *Catalog) snapshot(ctx context.Context) (*snapshot, error) {
 		entries = append(entries, c.others[kind]...)
 	}
 	slices.SortStableFunc(entries, func(a, b *Entry) int { return strings.Compare(a.ID, b.ID) })
-	entries = slices.CompactFunc(entries, func(a, b *Entry) bool { return a.ID == b.ID })
+	entries = slices.CompactFunc(entries, func(a, b *Entry) bool { return a.ID == b.ID && (a.Applies == nil || b.Applies == nil) })
 	docs := make([][]lexical.Field, len(entries))
 	for i, e := range entries {
 		docs[i] = []lexical.Field{
@@ -114,10 +120,15 @@ func (c *Catalog) snapshot(ctx context.Context) (*snapshot, error) {
 
 // shows reports whether the caller may know of an entry.
 func (c *Catalog) shows(ctx context.Context, caller access.Caller, e *Entry) (bool, error) {
-	switch {
-	case e.Permits != nil && e.Permits(caller) != nil:
+	if e.Permits != nil && e.Permits(caller) != nil {
 		return false, nil //nolint:nilerr // A refusal is the answer.
-	case e.Resource == "":
+	}
+	if e.Applies != nil {
+		if applies, err := e.Applies(ctx, caller); err != nil || !applies {
+			return false, err
+		}
+	}
+	if e.Resource == "" {
 		return true, nil
 	}
 	return c.k.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM (SELECT CAST(? AS TEXT) AS id) r WHERE ?)", e.Resource, caller.CanOpen("r.id")))
@@ -149,10 +160,13 @@ func (c *Catalog) Get(ctx context.Context, caller access.Caller, id string) (Det
 		return Detail{}, err
 	}
 	entries := s.entries
-	i, found := slices.BinarySearchFunc(entries, id, func(e *Entry, id string) int { return strings.Compare(e.ID, id) })
-	if found {
+	i, _ := slices.BinarySearchFunc(entries, id, func(e *Entry, id string) int { return strings.Compare(e.ID, id) })
+	found := false
+	for ; i < len(entries) && entries[i].ID == id; i++ {
 		if found, err = c.shows(ctx, caller, entries[i]); err != nil {
 			return Detail{}, err
+		} else if found {
+			break
 		}
 	}
 	if !found {

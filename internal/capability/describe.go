@@ -38,11 +38,19 @@ type Detail struct {
 	RecommendedWorkflows []string `json:"recommendedWorkflows,omitempty" doc:"The workflows that a skill recommends."`
 	Files                []string `json:"files,omitempty" doc:"A skill's scripts and references."`
 	Instructions         string   `json:"instructions,omitempty" doc:"A skill's method, in Markdown."`
+
+	Inputs   json.RawMessage   `json:"inputs,omitempty" doc:"What a skill starts from: text, or any structure."`
+	Outputs  json.RawMessage   `json:"outputs,omitempty" doc:"What a skill ends with: text, or any structure."`
+	Examples []json.RawMessage `json:"examples,omitempty"`
+
+	Inputs   json.RawMessage   `json:"inputs,omitempty" doc:"What a skill needs to be told."`
+	Outputs  json.RawMessage   `json:"outputs,omitempty" doc:"What a skill produces."`
+	Examples []json.RawMessage `json:"examples,omitempty" doc:"Goals that a skill fits."`
 }
 
 // Source says who supplies a capability.
 type Source struct {
-	Type string `json:"type" enum:"core,plugin,organization"`
+	Type string `json:"type" enum:"core,plugin,organization,space,user"`
 	ID   string `json:"id"`
 }
 
