@@ -185,7 +185,7 @@ func TestARequestHasNoOtherOutput(t *testing.T) {
 		}
 	}
 	assert.Equal(t, strings.Fields(`a2a.send approval.request capability.get capability.list capability.search comment.create comment.list
-		file.get file.read file.versions page.get page.history resource.get resource.list result.read search.query skill.get skill.list
+		file.get file.read file.versions page.get page.history resource.get resource.list result.read search.query skill.get skill.list skill.read
 		table.aggregate table.get table.history table.query table.view.list`), usable,
 		"whatever is added here must give a specialist no way to pass on its archive")
 

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"atrium/internal/kernel/action"
-	"atrium/internal/kernel/fault"
 )
 
 type listing struct {
@@ -42,26 +41,6 @@ func (c *Catalog) Actions() []*action.Action {
 			Run: func(ctx context.Context, call *action.Call, in action.ByID) (Detail, error) {
 				detail, err := c.Get(ctx, call.Caller, in.ID)
 				detail.noteIn(call)
-				return detail, err
-			},
-		}),
-		action.Define(action.Spec[action.Paging, action.List[Summary]]{
-			ID: "skill.list", Name: "List skills", Keywords: "技能",
-			Description: "List the skills, each a method for one kind of goal.",
-			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
-			Run: func(ctx context.Context, call *action.Call, in action.Paging) (action.List[Summary], error) {
-				return c.list(ctx, call, []Type{Skill}, in)
-			},
-		}),
-		action.Define(action.Spec[action.ByID, Detail]{
-			ID: "skill.get", Name: "Read a skill", Keywords: "技能",
-			Description: "Get a skill's instructions and the actions that it uses.",
-			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
-			Run: func(ctx context.Context, call *action.Call, in action.ByID) (Detail, error) {
-				detail, err := c.Get(ctx, call.Caller, in.ID)
-				if err == nil && detail.Type != Skill {
-					err = fault.New(fault.NotFound, "%s is not a skill: use capability.get", in.ID)
-				}
 				return detail, err
 			},
 		}),

@@ -44,9 +44,6 @@ type Entry struct {
 	// Applies, if set, says whether it is the one of its id for a caller. Such
 	// entries may share an id, and at most one of them applies to anyone.
 	Applies func(context.Context, access.Caller) (bool, error)
-	// Applies, if set, reports whether it is what its id stands for with a caller.
-	// Such entries may share an id, as long as no two apply at once.
-	Applies func(context.Context, access.Caller) (bool, error)
 	// Available, if set, says why it cannot be used at present.
 	Available func(context.Context) error
 

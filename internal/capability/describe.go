@@ -39,10 +39,6 @@ type Detail struct {
 	Files                []string `json:"files,omitempty" doc:"A skill's scripts and references."`
 	Instructions         string   `json:"instructions,omitempty" doc:"A skill's method, in Markdown."`
 
-	Inputs   json.RawMessage   `json:"inputs,omitempty" doc:"What a skill starts from: text, or any structure."`
-	Outputs  json.RawMessage   `json:"outputs,omitempty" doc:"What a skill ends with: text, or any structure."`
-	Examples []json.RawMessage `json:"examples,omitempty"`
-
 	Inputs   json.RawMessage   `json:"inputs,omitempty" doc:"What a skill needs to be told."`
 	Outputs  json.RawMessage   `json:"outputs,omitempty" doc:"What a skill produces."`
 	Examples []json.RawMessage `json:"examples,omitempty" doc:"Goals that a skill fits."`

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -50,7 +49,6 @@ import (
 	"atrium/internal/workspace/transfer"
 	"atrium/internal/workspace/tree"
 	"atrium/plugins"
-	"atrium/plugins/seo"
 	"atrium/web"
 )
 
@@ -120,7 +118,8 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		Dir: filepath.Join(config.Store.Dir, "mcp"), PublicURL: public.String(), Version: Version(),
 	})
 	workflows := workflow.New(workspace, catalog)
-	goals := goal.New(k, accounts, profiles, catalog, models, files)
+	skills := skill.New(k, skill.Options{Catalog: catalog, Files: files, AssistantOf: accounts.AssistantOf, PublicURL: public.String()})
+	goals := goal.New(k, accounts, profiles, catalog, skills, models, files)
 	rooms := room.New(workspace, goals, accounts.AssistantOf)
 	comments := comment.New(workspace, goals)
 	goals.Host(tree.Room, rooms)
@@ -136,7 +135,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	scripts := script.NewPool()
 	installed := plugin.New(plugin.Options{
 		Kernel: k, Catalog: catalog, Connections: connections, Scripts: scripts, Files: files,
-		Parts: map[string]plugin.Part{"workflows": workflows}, Bundled: plugins.Bundled(guard),
+		Parts: map[string]plugin.Part{"skills": skills, "workflows": workflows}, Bundled: plugins.Bundled(guard),
 	})
 	k.Actions.Register(slices.Concat(
 		rooms.Actions(), inbox.New(k).Actions(),
@@ -144,16 +143,9 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		workspace.Actions(), page.Actions(workspace, public.String()), comments.Actions(), index.Actions(),
 		tables.Actions(), files.Actions(), transfer.Actions(tables, files),
 		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(), a2a.New(k, profiles, goals).Actions(),
-		workflows.Actions(), batch.Actions(k),
+		skills.Actions(), workflows.Actions(), batch.Actions(k),
 		internet.Actions(guard, config.Getenv), connections.Actions(), peers.Actions(), installed.Actions(),
 	)...)
-
-	if err := skill.Load(catalog, seo.Files, capability.SourceOf("seo")); err != nil {
-		return nil, err
-	}
-	if err := skill.Load(catalog, os.DirFS(config.Store.Dir), capability.Source{Type: "organization", ID: "skills"}); err != nil {
-		return nil, fmt.Errorf("load the skills in %s: %w", config.Store.Dir, err)
-	}
 
 	if err := k.DB.CatchUp(ctx); err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 // that a new action, a plugin's or a remote tool is refused until it is added here.
 var (
 	// basics are what the loop itself needs. An approval goes to the specialist's owners.
-	basics = []string{"capability.search", "capability.list", "capability.get", "skill.list", "skill.get", "result.read", "approval.request"}
+	basics = []string{"capability.search", "capability.list", "capability.get", "skill.list", "skill.get", "skill.read", "result.read", "approval.request"}
 
 	reads = []string{
 		"search.query", "resource.get", "resource.list", "page.get", "page.history", "comment.list",

@@ -11,6 +11,7 @@ import (
 
 	"atrium/internal/agent/prompt"
 	"atrium/internal/capability"
+	"atrium/internal/extend/skill"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/store"
@@ -160,6 +161,10 @@ func (s *step) word(output json.RawMessage) (string, error) {
 		var detail capability.Detail
 		err := json.Unmarshal(output, &detail)
 		return prompt.Describing(detail), err
+	case s.CapabilityID == "skill.read":
+		var excerpt skill.Excerpt
+		err := json.Unmarshal(output, &excerpt)
+		return prompt.SkillFile(excerpt), err
 	case s.CapabilityID == "result.read":
 		return prompt.Data(string(output)), nil // It is a page of a result already.
 	default:

@@ -11,12 +11,14 @@ import (
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/store"
+	"atrium/internal/workspace/tree"
 )
 
 // Request is a new goal.
 type Request struct {
 	Description string         `json:"description" maxLength:"20000" pattern:"\\S" doc:"What you want done, in your own words."`
 	Agent       string         `json:"agent,omitempty" maxLength:"200" doc:"An agent's id or name. The default is the General agent."`
+	Space       string         `json:"space,omitempty" maxLength:"200" doc:"The id of a space whose skills and rules apply. Only a person may give it."`
 	Budget      profile.Budget `json:"budget,omitzero" doc:"It cannot exceed a limit that is set on the agent."`
 }
 
@@ -98,7 +100,20 @@ func (rt *Runtime) goalActions() []*action.Action {
 }
 
 func (rt *Runtime) create(ctx context.Context, c *action.Call, in Request) (Goal, error) {
-	return rt.start(ctx, c, in, c.Authority, c.Sources())
+	authority := c.Authority
+	if in.Space != "" {
+		if !c.IsPerson() {
+			return Goal{}, fault.New(fault.Forbidden, "space: only a person chooses whose rules an agent follows")
+		}
+		if err := rt.Access.Require(ctx, c.Caller, in.Space, access.Viewer); err != nil {
+			return Goal{}, err
+		}
+		if _, err := rt.Access.ResourceOf(ctx, in.Space, tree.Space); err != nil {
+			return Goal{}, err
+		}
+		authority.Space = in.Space
+	}
+	return rt.start(ctx, c, in, authority, c.Sources())
 }
 
 // redo starts the calling run's goal afresh, from its asker's words alone.

@@ -9,6 +9,7 @@ import (
 
 	"atrium/internal/agent/prompt"
 	"atrium/internal/capability"
+	"atrium/internal/extend/skill"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/workspace/tree"
@@ -67,6 +68,13 @@ func (l *loop) open(ctx context.Context) error {
 	})
 	s.Told, s.Remark, s.Sources = opening.String(), m.Remark, l.run.AskedFrom
 	s.end(action.Completed)
+	if opening.Skill != nil && opening.Skill.Origin != "" {
+		if s.Sources, err = l.alsoFrom(ctx, s.Sources, opening.Skill.Origin); err != nil {
+			return err
+		}
+	}
+	// Like the asker's words, their own skills may go wherever they have the agent put them.
+	l.run.gain(nil, []string{skill.Personal(caller.Asker.ID)}, nil)
 	if err := l.setScene(ctx, caller, s); err != nil {
 		return err
 	}
@@ -76,6 +84,18 @@ func (l *loop) open(ctx context.Context) error {
 		}
 		return l.saveSteps(ctx, l.run, steps{s})
 	})
+}
+
+// alsoFrom is a set of sources with some more.
+func (l *loop) alsoFrom(ctx context.Context, set access.SetID, more ...string) (access.SetID, error) {
+	if len(more) == 0 {
+		return set, nil
+	}
+	sources, err := l.Access.Expand(ctx, set)
+	if err != nil {
+		return "", err
+	}
+	return l.Access.Intern(ctx, sources.With(more...))
 }
 
 // suitedTo are the actions that fit what the asker has open, by its kind.
@@ -98,14 +118,15 @@ func (l *loop) suited(ctx context.Context, m Message) (actions []string, err err
 	return slices.Concat(actions, suitedTo[about.Kind]), err
 }
 
-// shortlist picks the skill that fits best, the actions that it uses, and then
-// the best other matches.
-func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []string, matches []capability.Match) (skill *capability.Detail, list []capability.Summary) {
+// shortlist picks the skill that fits best, the workflows and actions that it
+// names, and then the best other matches.
+func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []string, matches []capability.Match) (method *capability.Detail, list []capability.Summary) {
 	offer := func(id string) {
 		detail, err := l.catalog.Get(ctx, caller, id)
 		listed := slices.ContainsFunc(list, func(s capability.Summary) bool { return s.ID == id })
 		plumbing := detail.Basic && detail.Level != action.Business
-		if err == nil && !listed && !plumbing && detail.Unavailable == "" {
+		// One that not all may read would be a source of the whole run, used or not. A search finds it.
+		if err == nil && !listed && !plumbing && detail.Unavailable == "" && detail.Origin == "" {
 			list = append(list, detail.Summary)
 		}
 	}
@@ -114,19 +135,18 @@ func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []str
 	}
 	if i := slices.IndexFunc(matches, func(m capability.Match) bool { return m.Type == capability.Skill && m.Score >= skillFit }); i >= 0 {
 		if detail, err := l.catalog.Get(ctx, caller, matches[i].ID); err == nil {
-			skill, matches = &detail, slices.Delete(matches, i, i+1)
-			for _, id := range detail.RequiredCapabilities {
+			method, matches = &detail, slices.Delete(matches, i, i+1)
+			for _, id := range slices.Concat(detail.RecommendedWorkflows, detail.RequiredCapabilities) {
 				offer(id)
 			}
 		}
 	}
 	for _, match := range matches {
-		// One that not all may read would be a source of the whole run, used or not. A search finds it.
-		if len(list) < openingSize && match.Origin == "" {
+		if len(list) < openingSize {
 			offer(match.ID)
 		}
 	}
-	return skill, list
+	return method, list
 }
 
 // places finds the ids of the asker's own space and of the spaces that the goal

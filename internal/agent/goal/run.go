@@ -15,6 +15,7 @@ import (
 
 	"atrium/internal/agent/profile"
 	"atrium/internal/capability"
+	"atrium/internal/extend/skill"
 	"atrium/internal/kernel"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
@@ -40,6 +41,7 @@ type Runtime struct {
 	accounts *account.Service
 	profiles *profile.Profiles
 	catalog  *capability.Catalog
+	skills   *skill.Skills
 	models   *model.Service
 	files    *file.Files
 	inbox    *inbox.Inbox
@@ -50,9 +52,9 @@ type Runtime struct {
 }
 
 // New returns the runtime, and has the kernel's tasks run its turns.
-func New(k *kernel.Kernel, accounts *account.Service, profiles *profile.Profiles, catalog *capability.Catalog, models *model.Service, files *file.Files) *Runtime {
+func New(k *kernel.Kernel, accounts *account.Service, profiles *profile.Profiles, catalog *capability.Catalog, skills *skill.Skills, models *model.Service, files *file.Files) *Runtime {
 	rt := &Runtime{
-		Kernel: k, accounts: accounts, profiles: profiles, catalog: catalog, models: models, files: files, inbox: inbox.New(k),
+		Kernel: k, accounts: accounts, profiles: profiles, catalog: catalog, skills: skills, models: models, files: files, inbox: inbox.New(k),
 		venues: map[string]talk.Venue{}, stumbles: stumbles{counts: map[string]int{}},
 	}
 	k.Tasks.Handle(actorKind, rt.takeTurn)

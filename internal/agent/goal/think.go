@@ -131,8 +131,15 @@ func (l *loop) prepare(ctx context.Context) (o outlook, err error) {
 	if slices.ContainsFunc(told.messages, func(m model.Message) bool { return len(m.Images) > 0 }) {
 		role = model.Vision
 	}
-	o.sources, o.job = told.sources, model.Job{
-		Request: model.Request{System: prompt.System(agent.Name, agent.Instructions), Messages: told.messages, Tools: prompt.Tools},
+	rules, err := l.skills.RulesFor(ctx, o.caller)
+	if err != nil {
+		return o, err
+	}
+	if o.sources, err = l.alsoFrom(ctx, told.sources, rules.Sources...); err != nil {
+		return o, err
+	}
+	o.job = model.Job{
+		Request: model.Request{System: prompt.System(agent.Name, agent.Instructions, rules), Messages: told.messages, Tools: prompt.Tools},
 		Role:    role, Policy: agent.ModelPolicy, Budget: l.run.BudgetID,
 	}
 	o.window, err = l.models.Window(ctx, role, agent.ModelPolicy)

@@ -39,7 +39,7 @@ var builtIn = []Profile{
 
 // withWorkspace adds what every such agent needs to read up and to write its results down.
 func withWorkspace(patterns ...string) []string {
-	return append(patterns, "web.*", "search.query", "resource.list", "resource.get", "page.*", "table.*", "file.*", "comment.*")
+	return append(patterns, "web.*", "search.query", "resource.list", "resource.get", "page.*", "table.*", "file.*", "comment.*", "skill.propose", "rules.propose")
 }
 
 // addBuiltIn leaves alone those that exist, since an admin may have changed them.

@@ -19,6 +19,9 @@ type Authority struct {
 	// the asker alone. Every person who can read it must be able to read
 	// whatever the call reads.
 	Audience string `json:"audience,omitempty"`
+	// Space is where the person said that the work is. It gives no right, and
+	// only chooses the skills and rules.
+	Space string `json:"space,omitempty"`
 	// Limits apply on top of those of the agents in the chain.
 	Limits []Limits `json:"limits,omitempty"`
 	Loans  []Loan   `json:"loans,omitempty"`
