@@ -32,19 +32,19 @@ linters:
       rules:
         kernel:
           list-mode: lax
-          files: ["**/internal/kernel/**", "**/internal/lexical/**", "**/internal/blob/**", "**/internal/expr/**", "**/internal/script/**"]
+          files: ["**/internal/kernel/**", "**/internal/lexical/**", "**/internal/rank/**", "**/internal/blob/**", "**/internal/expr/**", "**/internal/script/**"]
           deny: &upward [{ pkg: atrium/, desc: imports point down the layers in docs/architecture.md }]
-          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/blob, atrium/internal/expr, atrium/internal/script]
+          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/rank, atrium/internal/blob, atrium/internal/expr, atrium/internal/script]
         model:
           list-mode: lax
           files: ["**/internal/model/**"]
           deny: *upward
-          allow: [atrium/internal/kernel, atrium/internal/model, atrium/test/scripted]
+          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/rank, atrium/internal/model, atrium/test/scripted]
         capability:
           list-mode: lax
           files: ["**/internal/capability/**"]
           deny: *upward
-          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/model, atrium/internal/capability]
+          allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/rank, atrium/internal/model, atrium/internal/capability]
         workspace:
           list-mode: lax
           files: ["**/internal/workspace/**", "**/internal/org/**", "**/internal/internet/**"]
@@ -99,7 +99,7 @@ linters:
           list-mode: lax
           files: ["**/internal/edge/**"]
           deny: *upward
-          allow: [atrium/internal/kernel, atrium/internal/org/account, atrium/internal/edge]
+          allow: [atrium/internal/kernel, atrium/internal/capability, atrium/internal/org/account, atrium/internal/org/oauth, atrium/internal/edge]
         plugins:
           list-mode: lax
           files: ["**/plugins/**"]

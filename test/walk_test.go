@@ -95,6 +95,7 @@ func guards(p private, site string) map[string]guard {
 		"capability.get":    open(id("page.get")),
 		"capability.list":   open(nil),
 		"capability.search": open(in{"query": "salary"}),
+		"capability.status": admins(nil),
 
 		"disclosure.list":   open(nil),
 		"disclosure.revoke": owned(id(p.disclosure)),
@@ -255,6 +256,9 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []string{
 		"/", "GET /healthz", "GET /api/openapi.json", "GET /client-metadata.json",
+		"/.well-known/", "GET /.well-known/oauth-authorization-server",
+		"GET /.well-known/oauth-protected-resource", "GET /.well-known/oauth-protected-resource/api/mcp",
+		"POST /api/oauth/register", "POST /api/oauth/token", "POST /api/oauth/revoke",
 		"GET /api/auth/state", "POST /api/auth/link", "POST /api/auth/join", "POST /api/auth/login", "POST /api/auth/logout",
 	}, public)
 }

@@ -25,6 +25,7 @@ import (
 	"atrium/internal/automate/workflow"
 	"atrium/internal/capability"
 	"atrium/internal/edge/httpapi"
+	"atrium/internal/edge/mcpserver"
 	"atrium/internal/extend/connection"
 	"atrium/internal/extend/mcpclient"
 	"atrium/internal/extend/plugin"
@@ -35,8 +36,10 @@ import (
 	"atrium/internal/kernel/store"
 	"atrium/internal/model"
 	"atrium/internal/model/drivers"
+	"atrium/internal/model/embedding"
 	"atrium/internal/org/account"
 	"atrium/internal/org/group"
+	"atrium/internal/org/oauth"
 	"atrium/internal/org/oversight"
 	"atrium/internal/script"
 	"atrium/internal/workspace/comment"
@@ -71,6 +74,8 @@ type Server struct {
 	API      *httpapi.API
 	Plugins  *plugin.Plugins
 
+	mcp     *mcpserver.Endpoint
+	catalog *capability.Catalog
 	peers   *mcpclient.Client
 	scripts *script.Pool
 }
@@ -108,6 +113,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 			DB: k.DB, Vault: k.Vault, Budgets: k.Budgets, Events: k.Events, Drivers: drivers.All(), Getenv: config.Getenv,
 		})
 	)
+	catalog.MatchMeanings(embedding.New(k, models, "capability", embedding.Limits{}))
 	files, err := file.Open(ctx, workspace, config.Store.Dir, public.String())
 	if err != nil {
 		return nil, err
@@ -137,9 +143,10 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		Kernel: k, Catalog: catalog, Connections: connections, Scripts: scripts, Files: files,
 		Parts: map[string]plugin.Part{"skills": skills, "workflows": workflows}, Bundled: plugins.Bundled(guard),
 	})
+	signIns := oauth.New(k, accounts, guard.Client(), public.String())
 	k.Actions.Register(slices.Concat(
 		rooms.Actions(), inbox.New(k).Actions(),
-		accounts.Actions(), group.Actions(k), oversight.Actions(k),
+		accounts.Actions(), signIns.Actions(), group.Actions(k), oversight.Actions(k),
 		workspace.Actions(), page.Actions(workspace, public.String()), comments.Actions(), index.Actions(),
 		tables.Actions(), files.Actions(), transfer.Actions(tables, files),
 		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(), a2a.New(k, profiles, goals).Actions(),
@@ -151,11 +158,15 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		return nil, err
 	}
 
+	mcp := mcpserver.New(mcpserver.Options{
+		Kernel: k, Accounts: accounts, OAuth: signIns, Catalog: catalog, Invoke: goals.Invoke, Chosen: profiles.MCPTools,
+		PublicURL: public.String(), Version: Version(),
+	})
 	api := httpapi.New(httpapi.Options{
 		Kernel: k, Accounts: accounts, Files: files, Invoke: goals.Invoke, PublicURL: public, App: web.App(), Version: Version(),
-		ClientMetadata: peers.Metadata(),
+		ClientMetadata: peers.Metadata(), Mounts: mcp.Mounts(),
 	})
-	return &Server{Kernel: k, Accounts: accounts, Files: files, API: api, Plugins: installed, peers: peers, scripts: scripts}, nil
+	return &Server{Kernel: k, Accounts: accounts, Files: files, API: api, Plugins: installed, mcp: mcp, catalog: catalog, peers: peers, scripts: scripts}, nil
 }
 
 // Serve answers requests and runs tasks until ctx ends.
@@ -173,6 +184,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	parts.Go(func() error { return s.Kernel.Tasks.Run(ctx) })
 	parts.Go(func() error {
 		s.Files.Run(ctx)
+		return nil
+	})
+	parts.Go(func() error {
+		s.catalog.Run(ctx)
 		return nil
 	})
 	parts.Go(func() error {
@@ -195,6 +210,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 // Close stops what it started, and closes the data.
 func (s *Server) Close() error {
+	s.mcp.Close()
 	s.peers.Close()
 	s.scripts.Close()
 	return s.Kernel.DB.Close()

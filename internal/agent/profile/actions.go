@@ -21,6 +21,7 @@ type settings struct {
 	AllowedCapabilities *[]string      `json:"allowedCapabilities,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$" doc:"Patterns such as seo.*. An empty list allows all."`
 	DeniedCapabilities  *[]string      `json:"deniedCapabilities,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$" doc:"These win over the allowed ones."`
 	AllowedSkills       *[]string      `json:"allowedSkills,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$"`
+	MCPTools            *[]string      `json:"mcpTools,omitempty" maxItems:"200" pattern:"^[A-Za-z0-9_.*-]{1,200}$" doc:"The actions that its MCP clients list as tools, as ids or patterns. An empty list means the usual few."`
 	Policy              *policyInput   `json:"policy,omitempty"`
 	ModelPolicy         *model.Policy  `json:"modelPolicy,omitempty"`
 	Budget              *Budget        `json:"budget,omitempty" doc:"The most that one of its goals may spend."`
@@ -179,6 +180,7 @@ func (p *Profiles) apply(ctx context.Context, s settings, profile *Profile) erro
 	set(&profile.AllowedCapabilities, s.AllowedCapabilities)
 	set(&profile.DeniedCapabilities, s.DeniedCapabilities)
 	set(&profile.AllowedSkills, s.AllowedSkills)
+	set(&profile.MCPTools, s.MCPTools)
 	set(&profile.ModelPolicy, s.ModelPolicy)
 	set(&profile.Budget, s.Budget)
 	if err := p.applyRequests(ctx, s.Requests, profile); err != nil {

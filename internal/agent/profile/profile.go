@@ -31,6 +31,7 @@ type Profile struct {
 	AllowedCapabilities []string     `json:"allowedCapabilities"`
 	DeniedCapabilities  []string     `json:"deniedCapabilities"`
 	AllowedSkills       []string     `json:"allowedSkills"`
+	MCPTools            []string     `json:"mcpTools"`
 	Policy              Policy       `json:"policy"`
 	ModelPolicy         model.Policy `json:"modelPolicy"`
 	Budget              Budget       `json:"budget"`
@@ -66,6 +67,7 @@ func (p *Profiles) Get(ctx context.Context, id string) (Profile, error) {
 		ID, Description, Instructions string
 		ModelPolicy                   store.JSON[model.Policy]
 		Budget                        store.JSON[Budget]
+		MCPTools                      store.JSON[[]string] `db:"mcp_tools"`
 		Requests                      store.JSON[*Requests]
 		ArchiveID                     string
 	}](ctx, p.DB, "SELECT * FROM profiles WHERE id = ?", id)
@@ -75,7 +77,7 @@ func (p *Profiles) Get(ctx context.Context, id string) (Profile, error) {
 		Access: map[bool]string{true: "asker", false: "own"}[agent.Borrows], Active: agent.Active,
 		AllowedCapabilities: limits.Allow, DeniedCapabilities: limits.Deny, AllowedSkills: limits.Skills,
 		Policy:      Policy{RequireApprovalFor: limits.Approve, Approver: limits.Approver},
-		ModelPolicy: row.ModelPolicy.V, Budget: row.Budget.V, Requests: row.Requests.V, Archive: row.ArchiveID,
+		ModelPolicy: row.ModelPolicy.V, Budget: row.Budget.V, MCPTools: row.MCPTools.V, Requests: row.Requests.V, Archive: row.ArchiveID,
 	}, err
 }
 
@@ -137,11 +139,11 @@ func (p *Profiles) save(ctx context.Context, profile Profile) error {
 	if err := p.Access.Rename(ctx, profile.ID, profile.Name); err != nil {
 		return err
 	}
-	err = p.DB.Exec(ctx, `INSERT INTO profiles (id, description, instructions, model_policy, budget, requests, archive_id) VALUES (?, ?, ?, ?, ?, ?, ?)
+	err = p.DB.Exec(ctx, `INSERT INTO profiles (id, description, instructions, model_policy, budget, mcp_tools, requests, archive_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET description = excluded.description, instructions = excluded.instructions,
-			model_policy = excluded.model_policy, budget = excluded.budget, requests = excluded.requests`,
+			model_policy = excluded.model_policy, budget = excluded.budget, mcp_tools = excluded.mcp_tools, requests = excluded.requests`,
 		profile.ID, profile.Description, profile.Instructions, store.AsJSON(profile.ModelPolicy), store.AsJSON(profile.Budget),
-		store.AsJSON(profile.Requests), profile.Archive)
+		store.AsJSON(profile.MCPTools), store.AsJSON(profile.Requests), profile.Archive)
 	if err != nil {
 		return err
 	}

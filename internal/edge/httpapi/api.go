@@ -25,6 +25,7 @@ type Options struct {
 	PublicURL *url.URL
 	// ClientMetadata describes Atrium to the authorization servers at which it signs in.
 	ClientMetadata any
+	Mounts         []Mount
 	// App is the built web UI. It may be empty.
 	App     fs.FS
 	Version string
@@ -41,6 +42,7 @@ type Route struct {
 	Pattern string
 	// Public routes need no credential.
 	Public  bool
+	mounted bool
 	handler http.HandlerFunc
 }
 
@@ -50,7 +52,7 @@ func New(options Options) *API {
 	mux := http.NewServeMux()
 	for _, route := range api.Routes() {
 		handler := route.handler
-		if !route.Public {
+		if !route.Public && !route.mounted {
 			handler = api.authenticated(handler)
 		}
 		mux.Handle(route.Pattern, handler)
@@ -74,6 +76,8 @@ func (api *API) Routes() []Route {
 		{Pattern: "GET /api/openapi.json", Public: true, handler: api.serveOpenAPI},
 		{Pattern: "GET /healthz", Public: true, handler: api.health},
 		{Pattern: "/api/", handler: noSuchRoute},
+		// A client that probes for metadata must not be given the web UI's page.
+		{Pattern: "/.well-known/", Public: true, handler: noSuchRoute},
 		{Pattern: "/", Public: true, handler: api.serveApp},
 	}
 	for _, a := range aliases {
@@ -81,6 +85,9 @@ func (api *API) Routes() []Route {
 	}
 	for _, d := range api.doors() {
 		routes = append(routes, Route{Pattern: d.method + " " + d.path, Public: true, handler: d.handler})
+	}
+	for _, m := range api.Mounts {
+		routes = append(routes, Route{Pattern: m.Method + " " + m.Path, Public: m.Public, mounted: true, handler: m.Handler})
 	}
 	return routes
 }

@@ -51,6 +51,9 @@ func (api *API) OpenAPI() map[string]any {
 			"content":     object{"text/event-stream": object{"schema": reference("Event")}},
 		}},
 	})
+	for _, m := range api.Mounts {
+		add(m.Method, m.Path, m.describe())
+	}
 	describeFileRoutes(add)
 	add("GET", callbackPath, describeCallback())
 	add("GET", "/healthz", object{"summary": "Learn whether the server is ready", "security": []any{}, "responses": responses(object{"type": "object"})})

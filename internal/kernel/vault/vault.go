@@ -114,6 +114,24 @@ func (v *Vault) Get(ctx context.Context, name string) (string, error) {
 	return string(secret), nil
 }
 
+// Seal makes a text that someone outside can hold for us, but neither read nor
+// change. It opens only for the same purpose.
+func (v *Vault) Seal(purpose string, content []byte) string {
+	return base64.RawURLEncoding.EncodeToString(v.aead.Seal(nil, nil, content, outside(purpose)))
+}
+
+// Unseal opens what [Vault.Seal] made, and reports whether it is genuine.
+func (v *Vault) Unseal(purpose, sealed string) (content []byte, genuine bool) {
+	raw, err := base64.RawURLEncoding.Strict().DecodeString(sealed)
+	if err == nil {
+		content, err = v.aead.Open(nil, nil, raw, outside(purpose))
+	}
+	return content, err == nil
+}
+
+// outside keeps a purpose from ever being the name of a stored secret.
+func outside(purpose string) []byte { return []byte("\x00" + purpose) }
+
 // Delete forgets a secret, if there is one.
 func (v *Vault) Delete(ctx context.Context, name string) error {
 	return v.db.Exec(ctx, "DELETE FROM secrets WHERE name = ?", name)

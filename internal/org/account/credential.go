@@ -19,19 +19,22 @@ import (
 type Kind string
 
 // A session travels in a cookie and a token in a header; neither works as the
-// other. The two kinds of link are good only for choosing a password, once.
+// other. The two kinds of link are good only for choosing a password, once. A
+// delegated credential comes from an OAuth sign-in, and is good only for MCP.
 const (
 	Session Kind = "session"
 	Token   Kind = "token"
 	Invite  Kind = "invite"
 	SetUp   Kind = "setup"
+
+	Delegated Kind = "delegated"
 )
 
 // SessionLife is how long a browser stays signed in.
 const SessionLife = 30 * 24 * time.Hour
 
 // A token has no life here, because it lasts until it is revoked.
-var lives = map[Kind]time.Duration{Session: SessionLife, Invite: 7 * 24 * time.Hour, SetUp: 24 * time.Hour}
+var lives = map[Kind]time.Duration{Session: SessionLife, Invite: 7 * 24 * time.Hour, SetUp: 24 * time.Hour, Delegated: DelegatedLife}
 
 // credential is a secret that we handed out. Only its hash is kept.
 type credential struct {
@@ -43,7 +46,11 @@ type credential struct {
 	Name      string
 	CreatedAt store.Time
 	ExpiresAt store.Time
+	// StaleAt is when its present secret stops working, though it can be renewed.
+	StaleAt store.Time
 }
+
+func newSecret() string { return "atr_" + strings.ToLower(rand.Text()) }
 
 // hash can be a fast one, because secrets are long and random.
 func hash(secret string) string {
@@ -52,7 +59,7 @@ func hash(secret string) string {
 }
 
 func (s *Service) issue(ctx context.Context, c credential) (id, secret string, err error) {
-	id, secret = ids.New("tok"), "atr_"+strings.ToLower(rand.Text())
+	id, secret = ids.New("tok"), newSecret()
 	if life, ends := lives[c.Kind]; ends {
 		c.ExpiresAt = store.In(life)
 	}
@@ -68,8 +75,8 @@ func (s *Service) issue(ctx context.Context, c credential) (id, secret string, e
 }
 
 func (s *Service) lookUp(ctx context.Context, secret string, kinds ...Kind) (credential, bool, error) {
-	return store.Find[credential](ctx, s.DB, "SELECT * FROM credentials WHERE hash = ? AND kind IN (?) AND (expires_at IS NULL OR expires_at > ?)",
-		hash(secret), store.List(kinds), store.Now())
+	return store.Find[credential](ctx, s.DB, `SELECT * FROM credentials WHERE hash = ? AND kind IN (?)
+		AND (expires_at IS NULL OR expires_at > ?) AND (stale_at IS NULL OR stale_at > ?)`, hash(secret), store.List(kinds), store.Now(), store.Now())
 }
 
 // Authenticate turns a session or token into the origin of its calls.

@@ -24,8 +24,12 @@ type tokenInfo struct {
 	ID        string      `json:"id"`
 	Name      string      `json:"name"`
 	Agent     *access.Ref `json:"agent,omitempty"`
+	OAuth     bool        `json:"oauth,omitempty" doc:"It belongs to an MCP client that signed in by OAuth."`
 	CreatedAt store.Time  `json:"createdAt"`
 }
+
+// tokenKinds are those that a person sees and revokes as their tokens.
+var tokenKinds = store.List([]Kind{Token, Delegated})
 
 func (s *Service) tokenActions() []*action.Action {
 	return []*action.Action{
@@ -65,19 +69,19 @@ func (s *Service) createToken(ctx context.Context, c *action.Call, in tokenReque
 }
 
 func (s *Service) listTokens(ctx context.Context, c *action.Call, in action.Paging) (action.List[tokenInfo], error) {
-	tokens, err := store.All[credential](ctx, s.DB, "SELECT * FROM credentials WHERE person_id = ? AND kind = ? AND id > ? ORDER BY id LIMIT ?",
-		c.Asker.ID, Token, in.Cursor, in.Fetch())
+	tokens, err := store.All[credential](ctx, s.DB, "SELECT * FROM credentials WHERE person_id = ? AND kind IN (?) AND id > ? ORDER BY id LIMIT ?",
+		c.Asker.ID, tokenKinds, in.Cursor, in.Fetch())
 	if err != nil {
 		return action.List[tokenInfo]{}, err
 	}
 	names := s.Access.Names(ctx)
 	return action.PageOf(in, tokens, func(t credential) string { return t.ID }, func(t credential) (tokenInfo, error) {
-		return tokenInfo{ID: t.ID, Name: t.Name, Agent: names.Optional(t.AgentID), CreatedAt: t.CreatedAt}, names.Err()
+		return tokenInfo{ID: t.ID, Name: t.Name, Agent: names.Optional(t.AgentID), OAuth: t.Kind == Delegated, CreatedAt: t.CreatedAt}, names.Err()
 	})
 }
 
 func (s *Service) revokeToken(ctx context.Context, c *action.Call, in action.ByID) (action.None, error) {
-	revoked, err := s.DB.Change(ctx, "DELETE FROM credentials WHERE id = ? AND person_id = ? AND kind = ?", in.ID, c.Asker.ID, Token)
+	revoked, err := s.DB.Change(ctx, "DELETE FROM credentials WHERE id = ? AND person_id = ? AND kind IN (?)", in.ID, c.Asker.ID, tokenKinds)
 	if err != nil {
 		return action.None{}, err
 	}

@@ -16,6 +16,7 @@ CREATE TABLE credentials (
     agent_id   TEXT NOT NULL,
     name       TEXT NOT NULL,
     created_at BIGINT NOT NULL,
-    expires_at BIGINT
+    expires_at BIGINT,
+    stale_at   BIGINT
 );
 CREATE INDEX credentials_by_person ON credentials (person_id, kind, id);

@@ -6,6 +6,7 @@ CREATE TABLE profiles (
     instructions TEXT NOT NULL,
     model_policy TEXT NOT NULL,
     budget       TEXT NOT NULL,
+    mcp_tools    TEXT NOT NULL,
     -- These two are a specialist's: null and '' for any other agent.
     requests     TEXT NOT NULL,
     archive_id   TEXT NOT NULL

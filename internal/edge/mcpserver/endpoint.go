@@ -1,0 +1,156 @@
+// Package mcpserver puts the actions on the Model Context Protocol. It translates
+// and holds no rules: each call goes through the same door as a REST call.
+package mcpserver
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"atrium/internal/capability"
+	"atrium/internal/edge/httpapi"
+	"atrium/internal/kernel"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+	"atrium/internal/org/account"
+	"atrium/internal/org/oauth"
+)
+
+const (
+	// statelessRevision is the first with no handshake and no sessions.
+	statelessRevision = "2026-07-28"
+	sessionHeader     = "Mcp-Session-Id"
+	sessionIdle       = 24 * time.Hour
+	// maxBody leaves room for the envelope around the largest usual input.
+	maxBody = action.DefaultMaxInput + 64<<10
+)
+
+// Options are what the endpoint is built from.
+type Options struct {
+	Kernel   *kernel.Kernel
+	Accounts *account.Service
+	OAuth    *oauth.Server
+	Catalog  *capability.Catalog
+	// Invoke sends a request through the pipeline, as part of its token's run.
+	Invoke func(context.Context, action.Request) action.Result
+	// Chosen gives the patterns of the actions that an agent's clients list as tools.
+	Chosen    func(ctx context.Context, agent string) ([]string, error)
+	PublicURL string
+	Version   string
+}
+
+// Endpoint serves MCP over streamable HTTP.
+type Endpoint struct {
+	Options
+	stateless, stateful http.Handler
+	sessions            sessions
+	names               nameIndex
+}
+
+type clientKey struct{}
+
+// New builds the endpoint.
+func New(options Options) *Endpoint {
+	handler := func(stateless bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
+			return r.Context().Value(clientKey{}).(*client).server
+		}, &mcp.StreamableHTTPOptions{
+			Stateless: stateless, SessionTimeout: sessionIdle, MaxRequestBodyBytes: maxBody, PropagateRequestCancellation: true,
+			// The API checks Host and Origin for every route, and knows the public name.
+			DisableLocalhostProtection: true,
+		})
+	}
+	return &Endpoint{Options: options, stateless: handler(true), stateful: handler(false)}
+}
+
+// Mounts are the endpoint's routes, and those of its OAuth sign-in.
+func (e *Endpoint) Mounts() []httpapi.Mount {
+	return append(e.oauthMounts(),
+		httpapi.Mount{Method: "POST", Path: oauth.ResourcePath, Summary: "Send an MCP message", Handler: e.serve},
+		httpapi.Mount{Method: "GET", Path: oauth.ResourcePath, Summary: "Follow an MCP session's notifications", Handler: e.serve},
+		httpapi.Mount{Method: "DELETE", Path: oauth.ResourcePath, Summary: "End an MCP session", Handler: e.serve},
+	)
+}
+
+// Close ends every session.
+func (e *Endpoint) Close() { e.sessions.closeAll() }
+
+func (e *Endpoint) serve(w http.ResponseWriter, r *http.Request) {
+	origin, err := e.authenticate(r)
+	if err != nil {
+		e.challenge(w, r, err)
+		return
+	}
+	body, err := httpapi.ReadBody(w, r, maxBody)
+	if err != nil {
+		httpapi.Refuse(w, err)
+		return
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	method := gjson.GetBytes(body, "method").Str
+	c, handler := (*client)(nil), e.stateful
+	switch id, early := r.Header.Get(sessionHeader), r.Header.Get("Mcp-Protocol-Version") < statelessRevision; {
+	case early && id != "":
+		if c = e.sessions.find(id, origin.CredentialID); c == nil {
+			httpapi.Refuse(w, fault.New(fault.NotFound, "this session has ended: send initialize to start another"))
+			return
+		}
+	case early && method == "initialize":
+		c = e.newClient(context.Background(), origin)
+		e.sessions.add(c)
+		defer e.sessions.keepWhileOpen(c)
+	default:
+		c, handler = e.newClient(r.Context(), origin), e.stateless
+		defer c.stop()
+	}
+	ctx, hangUp := context.WithCancel(context.WithValue(r.Context(), clientKey{}, c))
+	defer hangUp()
+	if (r.Method == http.MethodGet && handler == e.stateful) || method == "subscriptions/listen" {
+		if err := c.watch(ctx, r, hangUp); err != nil {
+			httpapi.Refuse(w, err)
+			return
+		}
+	}
+	w.Header().Set("X-Accel-Buffering", "no")
+	handler.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// authenticate takes an agent token or an OAuth token, and no cookie.
+func (e *Endpoint) authenticate(r *http.Request) (action.Origin, error) {
+	ctx := r.Context()
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") {
+		return action.Origin{}, fault.New(fault.Unauthenticated, "sign in with OAuth, or send an agent token as Authorization: Bearer")
+	}
+	origin, err := e.Accounts.Authenticate(ctx, account.Delegated, token)
+	if fault.Is(err, fault.Unauthenticated) {
+		origin, err = e.Accounts.Authenticate(ctx, account.Token, token)
+	}
+	if err != nil {
+		return origin, err
+	}
+	caller, err := e.Kernel.Access.Resolve(ctx, origin.Authority)
+	if err == nil && caller.IsPerson() {
+		err = fault.New(fault.Forbidden, "MCP takes only agent tokens, and this is a personal one, with which a model could approve its own calls: "+
+			"make an agent token at %s/account, or with token.create {name, agent}", e.PublicURL)
+	}
+	return origin, err
+}
+
+// challenge tells a client with no good token where to sign in.
+func (e *Endpoint) challenge(w http.ResponseWriter, r *http.Request, err error) {
+	if fault.Is(err, fault.Unauthenticated) {
+		challenge := `Bearer resource_metadata="` + e.PublicURL + resourceMetadataPath + oauth.ResourcePath + `"`
+		if r.Header.Get("Authorization") != "" {
+			challenge += `, error="invalid_token"`
+		}
+		w.Header().Set("WWW-Authenticate", challenge)
+	}
+	httpapi.Refuse(w, err)
+}
