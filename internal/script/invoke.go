@@ -61,7 +61,7 @@ func (p *Pool) Invoke(ctx context.Context, c *action.Call, in Invocation) (json.
 	maps.Copy(told, in.Context)
 	output, err := p.Run(ctx, Job{
 		Code: in.Code, Function: in.Function, Input: in.Input, Context: told, Time: in.Time,
-		Seed: scope, Now: began, Call: s.take, Log: s.log, Progress: c.Progress,
+		Seed: scope, Now: began, Call: s.take, Log: s.log, Progress: c.Progress, depth: c.Origin.Nesting.Depth,
 	})
 	if !errors.Is(err, errWaiting) {
 		return output, err

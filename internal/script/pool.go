@@ -15,14 +15,14 @@ import (
 	"sync"
 	"time"
 
+	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
 )
 
 const (
-	maxRunning = 32
-	maxIdle    = 8
-	idleTime   = time.Minute
-	queueTime  = 30 * time.Second
+	maxIdle   = 8
+	idleTime  = time.Minute
+	queueTime = 30 * time.Second
 )
 
 var errOutOfTime = errors.New("the child used up its processor time")
@@ -30,7 +30,9 @@ var errOutOfTime = errors.New("the child used up its processor time")
 // Pool keeps the child processes. A child only ever runs one body of code, so
 // even a script that broke out of the engine would see no other script's data.
 type Pool struct {
-	running chan struct{}
+	// running has the places for each depth of nesting. If scripts shared theirs with
+	// the scripts that they call, they could take them all and wait for ever.
+	running [action.MaxDepth + 1]chan struct{}
 
 	mu     sync.Mutex
 	idle   []*child // Oldest first.
@@ -38,7 +40,30 @@ type Pool struct {
 }
 
 // NewPool starts no process until there is a script to run.
-func NewPool() *Pool { return &Pool{running: make(chan struct{}, maxRunning)} }
+func NewPool() *Pool {
+	p := &Pool{}
+	for depth := range p.running {
+		places := 8
+		if depth <= 1 { // Called directly, or by a workflow or a batch.
+			places = 32
+		}
+		p.running[depth] = make(chan struct{}, places)
+	}
+	return p
+}
+
+// admit waits for a place, which leave gives back.
+func (p *Pool) admit(ctx context.Context, depth int) (leave func(), err error) {
+	places := p.running[depth]
+	select {
+	case places <- struct{}{}:
+		return func() { <-places }, nil
+	case <-time.After(queueTime):
+		return nil, fault.New(fault.Unavailable, "%d scripts are running already: try again shortly", cap(places))
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
 
 // Close ends the idle children. A busy one ends with its job.
 func (p *Pool) Close() {
@@ -51,21 +76,13 @@ func (p *Pool) Close() {
 	}
 }
 
-func (p *Pool) take(ctx context.Context, code [sha256.Size]byte) (*child, error) {
-	select {
-	case p.running <- struct{}{}:
-	case <-time.After(queueTime):
-		return nil, fault.New(fault.Unavailable, "%d scripts are running already: try again shortly", maxRunning)
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+func (p *Pool) take(code [sha256.Size]byte) (*child, error) {
 	if c := p.remove(func(c *child) bool { return c.code == code }); c != nil {
 		c.expiry.Stop()
 		return c, nil
 	}
 	c, err := startChild(code)
 	if err != nil {
-		<-p.running
 		return nil, fmt.Errorf("start a script's process: %w", err)
 	}
 	go func() {
@@ -96,7 +113,6 @@ func (p *Pool) retire(c *child) {
 }
 
 func (p *Pool) release(c *child, reusable bool) {
-	defer func() { <-p.running }()
 	p.mu.Lock()
 	if reusable && !p.closed {
 		used := c

@@ -63,6 +63,8 @@ type Job struct {
 	// Log and Progress may be nil. An error ends the run.
 	Log      func(ctx context.Context, line string) error
 	Progress func(ctx context.Context, done, total int64, message string) error
+
+	depth int
 }
 
 // Request is one call that a script makes.
@@ -97,7 +99,12 @@ func (p *Pool) run(ctx context.Context, job Job) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	child, err := p.take(ctx, job.Code.fingerprint())
+	leave, err := p.admit(ctx, job.depth)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	child, err := p.take(job.Code.fingerprint())
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func TestCancellingEndsAScriptAtOnce(t *testing.T) {
 	_, err := p.Run(ctx, job)
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Empty(t, p.idle)
-	assert.Empty(t, p.running)
+	assert.Empty(t, p.running[0])
 }
 
 func TestErrorsNameTheirLine(t *testing.T) {

@@ -72,16 +72,16 @@ func (p *plugin) connection(name string) *Connection {
 	return nil
 }
 
-// checkScript loads each file once, and notes in exports what it has.
+// checkScript loads each file once, and notes in exports what it has: nil if it would not load.
 func (s *Plugins) checkScript(ctx context.Context, p *plugin, d Action, exports map[string][]string) (err error) {
 	code := p.code(d)
-	if exports[code.Main] == nil {
+	if _, tried := exports[code.Main]; !tried {
 		if exports[code.Main], err = s.Scripts.Exports(ctx, code); err != nil {
 			return err
 		}
 	}
-	if !slices.Contains(exports[code.Main], d.function()) {
-		return invalid("%s exports no function %s, only %q", code.Main, d.function(), exports[code.Main])
+	if has := exports[code.Main]; has != nil && !slices.Contains(has, d.function()) {
+		return invalid("%s exports no function %s, only %q", code.Main, d.function(), has)
 	}
 	for _, use := range d.Script.Uses {
 		if a, err := s.Kernel.Actions.Find(use.Capability); err == nil && a.PeopleOnly {
