@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"atrium/internal/kernel/action"
+	"atrium/internal/model/embedding"
 )
 
 type listing struct {
@@ -16,7 +17,7 @@ func (c *Catalog) Actions() []*action.Action {
 	return []*action.Action{
 		action.Define(action.Spec[Query, action.List[Match]]{
 			ID: "capability.search", Name: "Search capabilities", Keywords: "tools 能力 工具",
-			Description: "Find the actions and skills that fit a need, best first.",
+			Description: "Find the actions, tools, skills and workflows that fit a need, best first.",
 			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
 			Run: func(ctx context.Context, call *action.Call, in Query) (action.List[Match], error) {
 				matches, err := c.Search(ctx, call.Caller, in)
@@ -28,7 +29,7 @@ func (c *Catalog) Actions() []*action.Action {
 		}),
 		action.Define(action.Spec[listing, action.List[Summary]]{
 			ID: "capability.list", Name: "List capabilities", Keywords: "tools 能力 工具",
-			Description: "List every action and skill that you may use.",
+			Description: "List every capability that you may use.",
 			Effect:      action.Read, Level: action.System, Who: action.Anyone, Basic: true,
 			Run: func(ctx context.Context, call *action.Call, in listing) (action.List[Summary], error) {
 				return c.list(ctx, call, in.Types, in.Paging)
@@ -43,6 +44,11 @@ func (c *Catalog) Actions() []*action.Action {
 				detail.noteIn(call)
 				return detail, err
 			},
+		}),
+		action.Define(action.Spec[action.None, embedding.Progress]{
+			ID: "capability.status", Name: "Check the search of capabilities", Keywords: "embeddings 能力 向量",
+			Description: "Show how many capabilities have been embedded, and why the embedding model failed if it did.",
+			Effect:      action.Read, Level: action.System, Who: action.Admins, Run: c.status,
 		}),
 	}
 }

@@ -7,17 +7,18 @@ package capability
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"atrium/internal/kernel"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
-	"atrium/internal/kernel/store"
-	"atrium/internal/lexical"
+	"atrium/internal/kernel/schema"
+	"atrium/internal/model/embedding"
 )
 
 // Type is the kind of a capability.
@@ -47,34 +48,29 @@ type Entry struct {
 	// Available, if set, says why it cannot be used at present.
 	Available func(context.Context) error
 
-	parameters string
+	input *schema.Schema // An action's, which is parsed already.
 }
 
-func (e *Entry) unavailable(ctx context.Context) error {
-	if e.Available == nil {
-		return nil
-	}
-	return e.Available(ctx)
-}
+func (e *Entry) isOneOf(types []Type) bool { return len(types) == 0 || slices.Contains(types, e.Type) }
 
 // Catalog holds every action of a registry, and the entries added to it.
 type Catalog struct {
-	k *kernel.Kernel
+	k           *kernel.Kernel
+	vectors     *embedding.Collection
+	supplied    chan struct{} // Wakes Run.
+	experiences *lru.Cache[string, experience]
 
 	mu      sync.Mutex
 	others  map[string][]*Entry // By the kind that supplied them.
-	current *snapshot           // Nil when it must be built again.
-}
-
-// snapshot is the catalogue at one moment. It never changes.
-type snapshot struct {
-	version int
-	entries []*Entry // By id.
-	index   *lexical.Index
+	derived map[*action.Action]*Entry
+	current *snapshot // Nil when it must be built again.
 }
 
 // New returns a catalogue that follows a kernel's actions.
-func New(k *kernel.Kernel) *Catalog { return &Catalog{k: k, others: map[string][]*Entry{}} }
+func New(k *kernel.Kernel) *Catalog {
+	experiences, _ := lru.New[string, experience](1000) // Only a size below one fails.
+	return &Catalog{k: k, others: map[string][]*Entry{}, supplied: make(chan struct{}, 1), experiences: experiences}
+}
 
 // Supply replaces all the entries of one kind, such as "skill". Where two have
 // one id, an action wins, and then the first by kind and order.
@@ -82,70 +78,9 @@ func (c *Catalog) Supply(kind string, entries ...*Entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.others[kind], c.current = entries, nil
-}
-
-// snapshot catches up with what any node has supplied.
-func (c *Catalog) snapshot(ctx context.Context) (*snapshot, error) {
-	if err := c.k.DB.CatchUp(ctx); err != nil {
-		return nil, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	version := c.k.Actions.Version()
-	if c.current != nil && c.current.version == version {
-		return c.current, nil
-	}
-	var entries []*Entry
-	for _, a := range c.k.Actions.All() {
-		entries = append(entries, entryFor(a))
-	}
-	for _, kind := range slices.Sorted(maps.Keys(c.others)) {
-		entries = append(entries, c.others[kind]...)
-	}
-	slices.SortStableFunc(entries, func(a, b *Entry) int { return strings.Compare(a.ID, b.ID) })
-	entries = slices.CompactFunc(entries, func(a, b *Entry) bool { return a.ID == b.ID && (a.Applies == nil || b.Applies == nil) })
-	docs := make([][]lexical.Field, len(entries))
-	for i, e := range entries {
-		docs[i] = []lexical.Field{
-			{Text: e.ID + " " + e.Name, Weight: 2}, {Text: e.Keywords, Weight: 1.5},
-			{Text: e.Description, Weight: 1}, {Text: e.parameters, Weight: 0.5},
-		}
-	}
-	c.current = &snapshot{version, entries, lexical.NewIndex(docs)}
-	return c.current, nil
-}
-
-// shows reports whether the caller may know of an entry.
-func (c *Catalog) shows(ctx context.Context, caller access.Caller, e *Entry) (bool, error) {
-	if e.Permits != nil && e.Permits(caller) != nil {
-		return false, nil //nolint:nilerr // A refusal is the answer.
-	}
-	if e.Applies != nil {
-		if applies, err := e.Applies(ctx, caller); err != nil || !applies {
-			return false, err
-		}
-	}
-	if e.Resource == "" {
-		return true, nil
-	}
-	return c.k.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM (SELECT CAST(? AS TEXT) AS id) r WHERE ?)", e.Resource, caller.CanOpen("r.id")))
-}
-
-func entryFor(a *action.Action) *Entry {
-	kind := Action
-	if a.Supplier.Kind == "mcp" {
-		kind = MCPTool
-	}
-	return &Entry{
-		Detail: Detail{
-			Summary: Summary{
-				ID: a.ID, Type: kind, Name: a.Name, Description: a.Description,
-				Signature: a.Input.Signature(), Effect: a.Effect, Level: a.Level,
-			},
-			Source: SourceOf(a.Supplier.Name), Who: a.Who, PeopleOnly: a.PeopleOnly, Basic: a.Basic, Long: a.Long,
-			InputSchema: a.Input.JSON, OutputSchema: a.Output.JSON,
-		},
-		Keywords: a.Keywords, Resource: a.Resource, Permits: a.Permits, Available: a.Available, parameters: a.Input.Words(),
+	select {
+	case c.supplied <- struct{}{}:
+	default:
 	}
 }
 
@@ -156,32 +91,25 @@ func (c *Catalog) Get(ctx context.Context, caller access.Caller, id string) (Det
 	if err != nil {
 		return Detail{}, err
 	}
-	entries := s.entries
-	i, _ := slices.BinarySearchFunc(entries, id, func(e *Entry, id string) int { return strings.Compare(e.ID, id) })
-	found := false
-	for ; i < len(entries) && entries[i].ID == id; i++ {
-		if found, err = c.shows(ctx, caller, entries[i]); err != nil {
-			return Detail{}, err
-		} else if found {
+	first, _ := slices.BinarySearchFunc(s.entries, id, func(e *Entry, id string) int { return strings.Compare(e.ID, id) })
+	for _, e := range s.entries[first:] {
+		if e.ID != id {
 			break
 		}
+		v, err := c.viewOf(ctx, caller, e.Resource)
+		if err != nil {
+			return Detail{}, err
+		}
+		if shown, err := v.shows(ctx, e); err != nil {
+			return Detail{}, err
+		} else if shown {
+			detail := e.Detail
+			detail.Summary = v.summary(ctx, e)
+			detail.Namespace, _, _ = strings.Cut(id, ".")
+			return detail, nil
+		}
 	}
-	if !found {
-		return Detail{}, fault.New(fault.NotFound, "there is no capability %q that you may use: search for the one that you need", id)
-	}
-	detail := entries[i].Detail
-	detail.Summary = entries[i].summary(ctx)
-	detail.Namespace, _, _ = strings.Cut(id, ".")
-	return detail, nil
-}
-
-func (e *Entry) summary(ctx context.Context) Summary {
-	summary := e.Summary
-	summary.Origin = e.Resource
-	if err := e.unavailable(ctx); err != nil {
-		summary.Unavailable = fault.From(err).Message
-	}
-	return summary
+	return Detail{}, fault.New(fault.NotFound, "there is no capability %q that you may use: search for the one that you need", id)
 }
 
 // List returns the capabilities that the caller may use, in id order, and says
@@ -191,18 +119,20 @@ func (c *Catalog) List(ctx context.Context, caller access.Caller, types []Type, 
 	if err != nil {
 		return action.List[Summary]{}, err
 	}
+	v, err := c.viewOf(ctx, caller, s.resources...)
+	if err != nil {
+		return action.List[Summary]{}, err
+	}
 	var items []Summary
 	for _, e := range s.entries {
 		if e.ID <= paging.Cursor || len(items) == paging.Fetch() || !e.isOneOf(types) {
 			continue
 		}
-		if shown, err := c.shows(ctx, caller, e); err != nil {
+		if shown, err := v.shows(ctx, e); err != nil {
 			return action.List[Summary]{}, err
 		} else if shown {
-			items = append(items, e.summary(ctx))
+			items = append(items, v.summary(ctx, e))
 		}
 	}
 	return action.Page(paging, items, func(s Summary) string { return s.ID }), nil
 }
-
-func (e *Entry) isOneOf(types []Type) bool { return len(types) == 0 || slices.Contains(types, e.Type) }

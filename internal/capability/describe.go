@@ -16,7 +16,7 @@ type Summary struct {
 	Effect      action.Effect `json:"effect,omitempty" enum:"read,write,external"`
 	Level       action.Level  `json:"level" doc:"1 is a business action, 2 a system action and 3 a raw tool."`
 	Unavailable string        `json:"unavailable,omitempty" doc:"Why it cannot be used at present."`
-	// Origin is the [Entry.Resource], and so a source of whatever repeats the summary.
+	// Origin is the [Entry.Resource], if that is a source of whatever repeats the summary.
 	Origin string `json:"-"`
 }
 
@@ -46,9 +46,11 @@ type Detail struct {
 
 // Source says who supplies a capability.
 type Source struct {
-	Type string `json:"type" enum:"core,plugin,organization,space,user"`
+	Type string `json:"type" enum:"core,plugin,mcp,organization,space,user"`
 	ID   string `json:"id"`
 }
+
+const fromMCP = "mcp"
 
 // SourceOf is the source for a plugin's name, or for the core if that is empty.
 func SourceOf(plugin string) Source {

@@ -25,67 +25,116 @@ type Hit struct {
 	Score float64
 }
 
+// Document is a text that has been tokenised. Any number of indexes may share it.
+type Document struct {
+	fields []fieldSize
+	uses   []use // By term.
+}
+
+type fieldSize struct{ weight, length float64 }
+
+// use is one appearance of a term.
+type use struct {
+	term  string
+	field int
+}
+
+// Analyse does the costly part of indexing one document.
+func Analyse(fields []Field) Document {
+	var d Document
+	for i, field := range fields {
+		terms := Tokens(field.Text)
+		d.fields = append(d.fields, fieldSize{field.Weight, float64(len(terms))})
+		for _, term := range terms {
+			d.uses = append(d.uses, use{term, i})
+		}
+	}
+	slices.SortStableFunc(d.uses, func(x, y use) int { return cmp.Compare(x.term, y.term) })
+	return d
+}
+
 // Index ranks documents by field-weighted BM25. It never changes, so it is safe
 // for concurrent use.
 type Index struct {
-	hits map[string][]Hit // What each term adds to each document that has it.
+	size int
+	hits map[string][]Hit // How strongly each document has each term.
 }
 
 // NewIndex indexes docs. Every document must list its fields in the same order,
 // because a field's length is judged against the same field in the others.
 func NewIndex(docs [][]Field) *Index {
-	tokens := make([][][]string, len(docs))
-	meanLength := map[int]float64{}
-	for doc, fields := range docs {
-		for i, field := range fields {
-			terms := Tokens(field.Text)
-			tokens[doc] = append(tokens[doc], terms)
-			meanLength[i] += float64(len(terms)) / float64(len(docs))
+	analysed := make([]Document, len(docs))
+	for i, fields := range docs {
+		analysed[i] = Analyse(fields)
+	}
+	return IndexOf(analysed)
+}
+
+// IndexOf is [NewIndex] for documents that have been analysed.
+func IndexOf(docs []Document) *Index {
+	var meanLength []float64
+	for _, d := range docs {
+		for i, field := range d.fields {
+			if i == len(meanLength) {
+				meanLength = append(meanLength, 0)
+			}
+			meanLength[i] += field.length / float64(len(docs))
 		}
 	}
-
 	hits := map[string][]Hit{}
-	for doc, fields := range docs {
-		frequency := map[string]float64{}
-		for i, terms := range tokens[doc] {
-			for _, term := range terms {
-				frequency[term] += fields[i].Weight / (1 - b + b*float64(len(terms))/meanLength[i])
-			}
-		}
-		for term, f := range frequency {
-			if f > 0 {
-				hits[term] = append(hits[term], Hit{Doc: doc, Score: f * (k1 + 1) / (f + k1)})
+	for doc, d := range docs {
+		var frequency float64
+		for i, u := range d.uses {
+			field := d.fields[u.field]
+			frequency += field.weight / (1 - b + b*field.length/meanLength[u.field])
+			if last := i+1 == len(d.uses) || d.uses[i+1].term != u.term; last && frequency > 0 {
+				hits[u.term] = append(hits[u.term], Hit{Doc: doc, Score: frequency * (k1 + 1) / (frequency + k1)})
+				frequency = 0
 			}
 		}
 	}
+	return &Index{size: len(docs), hits: hits}
+}
 
-	for _, matches := range hits {
-		rarity := math.Log(1 + (float64(len(docs)-len(matches))+0.5)/(float64(len(matches))+0.5))
-		for i := range matches {
-			matches[i].Score *= rarity
+// Scores gives each document's score for query. Those that among leaves out get
+// zero, and have no say in how rare a word is: a score tells nothing of their words.
+func (x *Index) Scores(query string, among []bool) []float64 {
+	var size float64
+	for _, counted := range among {
+		if counted {
+			size++
 		}
 	}
-	return &Index{hits: hits}
+	terms := Tokens(query)
+	slices.Sort(terms)
+	scores := make([]float64, x.size)
+	for _, term := range slices.Compact(terms) {
+		var holders float64
+		hits := x.hits[term]
+		for _, hit := range hits {
+			if among[hit.Doc] {
+				holders++
+			}
+		}
+		rarity := math.Log(1 + (size-holders+0.5)/(holders+0.5))
+		for _, hit := range hits {
+			if among[hit.Doc] {
+				scores[hit.Doc] += rarity * hit.Score
+			}
+		}
+	}
+	return scores
 }
 
 // Search returns every document that shares a term with query, best first and
 // in document order on a tie. Repeating a word in the query changes nothing.
 func (x *Index) Search(query string) []Hit {
-	terms := Tokens(query)
-	slices.Sort(terms)
-	scores := map[int]float64{}
-	for _, term := range slices.Compact(terms) {
-		for _, hit := range x.hits[term] {
-			scores[hit.Doc] += hit.Score
+	var hits []Hit
+	for doc, score := range x.Scores(query, slices.Repeat([]bool{true}, x.size)) {
+		if score > 0 {
+			hits = append(hits, Hit{Doc: doc, Score: score})
 		}
 	}
-
-	hits := make([]Hit, 0, len(scores))
-	for doc, score := range scores {
-		hits = append(hits, Hit{Doc: doc, Score: score})
-	}
-	slices.SortFunc(hits, func(x, y Hit) int {
-		return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(x.Doc, y.Doc))
-	})
+	slices.SortStableFunc(hits, func(x, y Hit) int { return cmp.Compare(y.Score, x.Score) })
 	return hits
 }

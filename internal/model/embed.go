@@ -27,6 +27,15 @@ type Embeddings struct {
 	Cost *int64
 }
 
+// Embedder names the organisation's embedding model, or is empty if none is set.
+func (s *Service) Embedder(ctx context.Context) (string, error) {
+	stored, err := s.storedPolicy(ctx)
+	if models := resolve(stored, s.envPolicy()).Embedding; err == nil && len(models) > 0 {
+		return models[0], nil
+	}
+	return "", err
+}
+
 // embedBatch is the most texts that every vendor takes at once.
 const embedBatch = 100
 

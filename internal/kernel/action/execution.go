@@ -162,6 +162,12 @@ func (p *Pipeline) Audit(ctx context.Context, f AuditFilter) ([]Execution, error
 	), f.Limit)
 }
 
+// Outcomes lists how the latest calls made for one asker went, with nothing of their content.
+func (p *Pipeline) Outcomes(ctx context.Context, asker string, limit int) ([]Execution, error) {
+	return store.All[Execution](ctx, p.db, `SELECT action, status, error, created_at, finished_at FROM executions
+		WHERE asker_id = ? ORDER BY id DESC LIMIT ?`, asker, limit)
+}
+
 // RunExecutions lists the records of one run, oldest first.
 func (p *Pipeline) RunExecutions(ctx context.Context, run string) ([]Execution, error) {
 	return store.All[Execution](ctx, p.db, "SELECT * FROM executions WHERE ? ORDER BY id", ofRun(run))

@@ -64,15 +64,25 @@ func (s *shape) signature(depth int) string {
 	return cmp.Or(name, "any")
 }
 
-// Words is the names and descriptions of the top-level fields, for search.
-func (s *Schema) Words() string {
-	var words []string
-	for _, name := range s.shape.fields() {
-		if field := s.shape.Properties[name]; field != nil {
-			words = append(words, name, field.Description)
+// Words are the names, descriptions and choices of the fields, nested ones too, for search.
+func (s *Schema) Words() string { return strings.Join(s.shape.words(nil), " ") }
+
+func (s *shape) words(words []string) []string {
+	if s == nil {
+		return words
+	}
+	for _, choice := range s.Enum {
+		var text string
+		if json.Unmarshal(choice, &text) == nil {
+			words = append(words, text)
 		}
 	}
-	return strings.Join(words, " ")
+	for _, name := range s.fields() {
+		if field := s.Properties[name]; field != nil {
+			words = field.words(append(words, name, field.Description))
+		}
+	}
+	return s.Items.words(words)
 }
 
 // HasSecrets reports whether any field is marked as a secret.

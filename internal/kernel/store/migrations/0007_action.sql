@@ -26,6 +26,7 @@ CREATE UNIQUE INDEX executions_by_key ON executions (chain, idempotency_key) WHE
 CREATE INDEX executions_by_run ON executions (run_id, sources) WHERE run_id <> '';
 CREATE INDEX executions_by_parent ON executions (parent, finished_at) WHERE parent <> '';
 CREATE INDEX executions_by_scope ON executions (scope) WHERE scope <> '' AND finished_at IS NULL;
+CREATE INDEX executions_by_asker ON executions (asker_id, id);
 CREATE INDEX executions_by_task ON executions (task_id) WHERE task_id <> '';
 
 CREATE TABLE journal (
