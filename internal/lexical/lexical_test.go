@@ -68,3 +68,11 @@ func TestSearchWithNothingToMatch(t *testing.T) {
 	assert.Empty(t, index().Search("page"))
 	assert.Empty(t, index("", "the page").Search("the"))
 }
+
+func TestSentences(t *testing.T) {
+	assert.Equal(t, []string{"Scan example.com for 2.5 s.", "保存报告。", "mail it"}, lexical.Sentences("Scan example.com for 2.5 s. Do it! 保存报告。mail it\n\n"))
+}
+
+func TestSpell(t *testing.T) {
+	assert.Equal(t, "shop list Orders v 2 退货", lexical.Spell("shop.listOrders_v2 退货"))
+}
