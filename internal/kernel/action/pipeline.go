@@ -94,10 +94,7 @@ func (p *Pipeline) invoke(ctx context.Context, c *Call, request Request) (Result
 		return Result{}, err
 	}
 	if b.pin != nil {
-		if input, err = b.pin(ctx, c); err != nil {
-			return Result{}, err
-		}
-		if a, b, err = p.admit(ctx, c, a.ID, input); err != nil {
+		if b, input, err = p.pin(ctx, c, b, input); err != nil {
 			return Result{}, err
 		}
 	}

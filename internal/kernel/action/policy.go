@@ -66,6 +66,23 @@ func (c *Call) Pin(ctx context.Context, step Step) (json.RawMessage, error) {
 	return input, err
 }
 
+// pin completes a call's input. What comes of that is checked afresh, and a
+// parent's card stands for it only if it is still what that card showed.
+func (p *Pipeline) pin(ctx context.Context, c *Call, b bound, input json.RawMessage) (bound, json.RawMessage, error) {
+	pinned, err := b.pin(ctx, c)
+	if err != nil {
+		return b, nil, err
+	}
+	id := c.execution.Action
+	if _, b, err = p.admit(ctx, c, id, pinned); err != nil {
+		return b, nil, err
+	}
+	if fingerprint(id, pinned) != fingerprint(id, input) {
+		c.Origin.Nesting.Answered, c.execution.Origin.V.Nesting.Answered = nil, nil
+	}
+	return b, pinned, p.authorise(ctx, c, b)
+}
+
 // rehearse admits and authorises a step, and leaves no record.
 func (p *Pipeline) rehearse(ctx context.Context, parent *Call, step Step) (c *Call, a *Action, b bound, err error) {
 	request, err := parent.request(step)
@@ -91,6 +108,9 @@ func (c *Call) settled(decider string, why approval.Why) bool {
 
 func (p *Pipeline) collect(ctx context.Context, c *Call, a *Action, b bound, cards *hand) error {
 	ask := func(decider string, reason approval.Reason) {
+		if release := c.Origin.Release; release != nil {
+			reason.Request = release.Request
+		}
 		if decider = cmp.Or(decider, c.Asker.ID); !c.settled(decider, reason.Kind) {
 			cards.ask(decider, reason)
 		}
@@ -113,7 +133,9 @@ func (p *Pipeline) collect(ctx context.Context, c *Call, a *Action, b bound, car
 			ask(approver, approval.Reason{Kind: approval.External, Text: "It changes something outside Atrium, and cannot be undone."})
 		}
 	}
-	if a.AlwaysAsks {
+	if c.Origin.Speech {
+		ask(c.Asker.ID, approval.Reason{Kind: approval.Review, Text: "If you approve, these words go to whoever sent the request."})
+	} else if a.AlwaysAsks {
 		ask(c.Asker.ID, approval.Reason{Kind: approval.Requested, Text: "The agent asks for your approval before it goes on."})
 	}
 	if widens, err := b.widens(ctx, c); err != nil {

@@ -25,6 +25,8 @@ type Origin struct {
 	Attached []string `json:"attached,omitempty"`
 	// Release is set on work that is done in an agent's own right.
 	Release *Release `json:"release,omitempty"`
+	// Speech marks a call whose input is words that the release lets out once it is approved.
+	Speech bool `json:"speech,omitempty"`
 	// Notify is sent a [Notice] when a call that had to wait moves on.
 	Notify task.Actor `json:"notify,omitzero"`
 	// Causes are the events that led to the call, so that a loop can be seen.
@@ -46,6 +48,8 @@ func (o Origin) person() string {
 type Release struct {
 	Person  string         `json:"person"`
 	Sources access.Sources `json:"sources"`
+	// Request is set if the work is on a request to a specialist.
+	Request string `json:"request,omitempty"`
 }
 
 // Notice is the letter that [Origin.Notify] gets.

@@ -39,12 +39,16 @@ const (
 	Requested  Why = "requested"
 	// Required is the action's own rule, which holds for people too.
 	Required Why = "required"
+	// Review is of words that an agent would say in a request.
+	Review Why = "review"
 )
 
 // Reason says why a person is asked.
 type Reason struct {
-	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure,requested,required"`
+	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure,requested,required,review"`
 	Text string `json:"text"`
+
+	Request string `json:"request,omitempty" doc:"The request to a specialist that the call is part of."`
 
 	Sources     []access.Ref `json:"sources,omitempty" doc:"For a disclosure: what the content may come from."`
 	Destination *access.Ref  `json:"destination,omitempty" doc:"For a disclosure: the resource or outside host that it would go to."`

@@ -52,7 +52,7 @@ type decided struct {
 }
 
 type proposal struct {
-	Message string `json:"message" minLength:"1" maxLength:"10000" doc:"What you are about to do."`
+	Message string `json:"message" minLength:"1" maxLength:"100000" doc:"What you are about to do."`
 }
 
 type goAhead struct {
