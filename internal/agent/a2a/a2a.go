@@ -163,9 +163,12 @@ func (s *Requests) add(ctx context.Context, r *request, e entry) (id string, err
 	})
 }
 
-// tell adds an entry for the specialist to answer.
-func (s *Requests) tell(ctx context.Context, r *request, kind, text string) (err error) {
-	m := r.Message.V
+// tell adds an entry for the specialist: the answer to a question or, with none, the opening.
+func (s *Requests) tell(ctx context.Context, r *request, question, text string) (err error) {
+	m, kind := r.Message.V, opening
+	if question != "" {
+		m.Answers, kind = question, answer
+	}
 	if m.Remark, err = s.add(ctx, r, entry{Kind: kind, Text: text}); err != nil {
 		return err
 	}
@@ -176,8 +179,12 @@ func (s *Requests) tell(ctx context.Context, r *request, kind, text string) (err
 }
 
 // unanswered lists the open questions. Each answer goes to the oldest.
-func (s *Requests) unanswered(ctx context.Context, request string) (open []entry, err error) {
+func (s *Requests) unanswered(ctx context.Context, request string) ([]entry, error) {
 	all, err := s.entries(ctx, request)
+	return openQuestions(all), err
+}
+
+func openQuestions(all []entry) (open []entry) {
 	for _, e := range all {
 		if e.Kind == question {
 			open = append(open, e)
@@ -185,5 +192,5 @@ func (s *Requests) unanswered(ctx context.Context, request string) (open []entry
 			open = open[1:]
 		}
 	}
-	return open, err
+	return open
 }

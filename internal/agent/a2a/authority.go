@@ -53,13 +53,12 @@ func (s *Requests) ownRight(ctx context.Context, c *action.Call, r *request, age
 	return authority, nil
 }
 
-// serving is the id of the request that a call works on, or empty. It is the first
-// thing that [Requests.ownRight] lends.
+// serving is the id of the request that a call works on, or empty.
 func serving(c *action.Call) string {
 	if c.Origin.Release == nil {
 		return ""
 	}
-	return c.Authority.Loans[0].Resources[0]
+	return c.Origin.Release.Request
 }
 
 // owns reports whether the caller is a person who owns an agent.

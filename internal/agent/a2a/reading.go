@@ -22,6 +22,8 @@ type Request struct {
 	RunID    string     `json:"runId,omitempty" doc:"For its person: their run that sent it."`
 	Entries  []Entry    `json:"entries"`
 	Reply    string     `json:"reply,omitempty" doc:"In Markdown."`
+	Question string     `json:"question,omitempty" doc:"The id of the entry that the next answer goes to."`
+	Unread   bool       `json:"unread,omitempty" doc:"How it ended is still unread in your inbox."`
 	MayTrace bool       `json:"mayTrace,omitempty" doc:"You own the specialist, so you may call a2a.trace."`
 
 	CreatedAt store.Time `json:"createdAt"`
@@ -165,7 +167,9 @@ func (s *Requests) read(ctx context.Context, c *action.Call, r *request) (Reques
 		return Request{}, err
 	}
 	shown, err := s.show(ctx, c, r, visible)
-	shown.MayTrace = owner
+	if shown.MayTrace = owner; err == nil && c.IsPerson() && !r.open() {
+		shown.Unread, err = s.inbox.Unread(ctx, c.Asker.ID, r.ID)
+	}
 	return shown, err
 }
 
@@ -184,6 +188,9 @@ func (s *Requests) show(ctx context.Context, c *action.Call, r *request, visible
 		}
 	}
 	all, err := s.entries(ctx, r.ID)
+	if open := openQuestions(all); len(open) > 0 && r.open() {
+		shown.Question = open[0].ID
+	}
 	for _, e := range all {
 		said := Entry{ID: e.ID, Kind: e.Kind, Hidden: !visible, At: e.At}
 		if visible {

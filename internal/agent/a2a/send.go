@@ -86,7 +86,7 @@ func (s *Requests) send(ctx context.Context, c *action.Call, in sending) (Reques
 	if err := s.insert(ctx, r, in.Share); err != nil {
 		return Request{}, err
 	}
-	if err := s.tell(ctx, r, opening, in.Message); err != nil {
+	if err := s.tell(ctx, r, "", in.Message); err != nil {
 		return Request{}, err
 	}
 	// All of it is the sender's own words, so the request is not yet one of its sources.
@@ -202,7 +202,7 @@ func (s *Requests) checkPassedOn(ctx context.Context, c *action.Call, outer *req
 func (s *Requests) message(ctx context.Context, c *action.Call, r *request, agent profile.Profile, shares []share) (m goal.Message, err error) {
 	m = goal.Message{
 		Thread: talk.Thread{Place: r.ID}, Vetted: agent.Requests.Review, ParentRun: c.Origin.RunID,
-		Release:  &action.Release{Person: r.PersonID, Sources: c.Sources().With(r.ID)},
+		Release:  &action.Release{Person: r.PersonID, Request: r.ID, Sources: c.Sources().With(r.ID)},
 		Attached: access.Sources(c.Origin.Attached).With(r.ID),
 	}
 	if m.Hops, err = s.goals.Hops(ctx, c.Origin.RunID); err != nil {

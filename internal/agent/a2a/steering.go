@@ -10,7 +10,8 @@ import (
 
 type answering struct {
 	action.ByID
-	Answer string `json:"answer" maxLength:"20000" pattern:"\\S"`
+	Question string `json:"question,omitempty" maxLength:"200" doc:"The id of the entry that you are answering, so that no other question gets the answer."`
+	Answer   string `json:"answer" maxLength:"20000" pattern:"\\S"`
 }
 
 type undoing struct {
@@ -72,13 +73,16 @@ func (s *Requests) answer(ctx context.Context, c *action.Call, in answering) (Re
 	if len(questions) == 0 {
 		return Request{}, fault.New(fault.Conflict, "this request is not waiting for an answer")
 	}
+	if in.Question != "" && in.Question != questions[0].ID {
+		return Request{}, fault.New(fault.Conflict, "question: that is not the one that this request waits for now")
+	}
 	if len(questions) == 1 {
 		r.Status = Working
 	}
 	if err := s.inbox.Clear(ctx, questions[0].ID); err != nil {
 		return Request{}, err
 	}
-	if err := s.tell(ctx, r, answer, in.Answer); err != nil {
+	if err := s.tell(ctx, r, questions[0].ID, in.Answer); err != nil {
 		return Request{}, err
 	}
 	return s.read(ctx, c, r)

@@ -131,7 +131,7 @@ func excuse(code fault.Code) string {
 // ask puts a question to the person. A nested request may hold what they cannot read.
 func (s *Requests) ask(ctx context.Context, r *request, e entry) error {
 	if r.nested() {
-		return s.tell(ctx, r, answer, "Nobody can answer; reply with what is missing.")
+		return s.tell(ctx, r, e.ID, "Nobody can answer; reply with what is missing.")
 	}
 	r.Status = Asking
 	if err := s.notify(ctx, r, inbox.Question, e.ID, e.Text); err != nil {

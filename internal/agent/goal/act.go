@@ -84,6 +84,9 @@ func (l *loop) call(ctx context.Context, s *step) error {
 		},
 		Input: s.Input, Key: s.ID, Sources: sources,
 	}
+	if whole := l.steps.byID(s.Parent); whole != nil {
+		request.Speech = whole.Held
+	}
 	switch s.Tool {
 	case prompt.Search.Name:
 		request.Action = "capability.search"

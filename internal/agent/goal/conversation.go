@@ -105,7 +105,7 @@ func (c conversation) admit(ctx context.Context, m Message) error {
 			return err
 		}
 	}
-	return c.begin(ctx, m, remark)
+	return c.begin(ctx, m)
 }
 
 // remarkOf reads what a message refers to, which may have been deleted meanwhile.
@@ -140,12 +140,15 @@ func (r *run) takes(m Message) bool {
 // A request's run takes it even then: the reply of a second run would end the
 // request while the first still waited for an answer or a review.
 func (l *loop) steer(ctx context.Context, m Message, remark talk.Remark) (steered bool, err error) {
-	s := l.steps.find((*step).asks)
+	s := l.steps.find(func(s *step) bool { return s.asks() && (m.Answers == "" || m.Answers == s.Asked) })
 	switch {
 	case s != nil && m.Remark != "":
 		s.Remark = m.Remark
 		err = l.settle(ctx, s, remark.Text, m.Sources)
-	case len(l.steps) == 0 || (l.run.State == Waiting && m.Release == nil):
+		if m.Remark < s.Asked { // Ids sort by age.
+			s.Told = prompt.Crossed
+		}
+	case len(l.steps) == 0 || (l.blocked() && m.Release == nil):
 		return false, nil
 	default:
 		s = l.add(Step{Type: observation, Tool: message, Summary: remark.Text})
@@ -162,14 +165,20 @@ func (l *loop) steer(ctx context.Context, m Message, remark talk.Remark) (steere
 	return true, l.saveSteps(ctx, l.run, steps{s})
 }
 
-func (c conversation) begin(ctx context.Context, m Message, remark talk.Remark) error {
+// blocked reports whether the run still waits for a person. Its state says so
+// until it next works, even if the letter before brought what it waited for.
+func (l *loop) blocked() bool {
+	return l.run.WaitingFor == forCredit || (l.run.State == Waiting && len(l.steps.open()) > 0)
+}
+
+func (c conversation) begin(ctx context.Context, m Message) error {
 	agent, err := c.profiles.Get(ctx, m.agent())
 	if err != nil {
 		return err
 	}
 	r := &run{
 		ID: ids.New("run"), GoalID: ids.New("gol"), ParentID: m.ParentRun, ConversationID: c.turn.ID, PlaceID: m.Thread.Place,
-		Description: remark.Text, AskerID: m.Authority.Chain[0], AgentID: agent.ID, Authority: store.AsJSON(m.Authority),
+		AskerID: m.Authority.Chain[0], AgentID: agent.ID, Authority: store.AsJSON(m.Authority),
 		Hosts: store.AsJSON(m.Hosts), AskedFrom: m.Sources, Private: m.Private, State: Pending, CreatedAt: store.Now(),
 	}
 	r.Message.V = m

@@ -44,7 +44,7 @@ func (l *loop) giveUp(ctx context.Context, failure *fault.Error) (err error) {
 	if failure.Code == fault.Cancelled {
 		state = Cancelled
 	}
-	return l.turn.Write(ctx, func(ctx context.Context) error {
+	return l.speaking(ctx, func(ctx context.Context) error {
 		if verdict.Sources, err = l.union(ctx, l.steps); err != nil {
 			return err
 		}
@@ -96,6 +96,9 @@ func (rt *Runtime) cancel(ctx context.Context, id string) (*run, error) {
 		return nil, err
 	}
 	if !r.State.final() {
+		if err := rt.holdPlace(ctx, r); err != nil {
+			return nil, err
+		}
 		// Stopping its turn also waits out a write that the turn is making.
 		if err := rt.Tasks.Stop(ctx, r.actor().ID); err != nil {
 			return nil, err

@@ -128,7 +128,15 @@ func (rt *Runtime) redo(ctx context.Context, c *action.Call, in redoing) (Goal, 
 	if !found {
 		return Goal{}, fault.New(fault.Conflict, "only an agent that is working on a goal can redo it")
 	}
-	asked, err := rt.Access.Expand(ctx, r.AskedFrom)
+	from := []access.SetID{r.AskedFrom}
+	if r.ConversationID != "" {
+		remark, _, err := rt.remarkOf(ctx, r.Message.V)
+		if err != nil {
+			return Goal{}, err
+		}
+		r.Description, from = remark.Text, append(from, remark.Sources)
+	}
+	asked, err := rt.Access.Expand(ctx, from...)
 	if err != nil {
 		return Goal{}, err
 	}
@@ -174,9 +182,9 @@ func (rt *Runtime) start(ctx context.Context, c *action.Call, in Request, author
 }
 
 // namedHosts trusts the hosts in a text only if no reading can have put them
-// there, and no model of ours wrote it.
+// there, and no model or script of ours wrote it.
 func namedHosts(c *action.Call, text string) []string {
-	if len(c.Sources()) > 0 || c.Origin.BudgetID != "" {
+	if len(c.Sources()) > 0 || c.Origin.BudgetID != "" || c.Origin.Nesting.Parent != "" {
 		return c.Origin.Hosts
 	}
 	return action.HostsIn(text)
@@ -255,6 +263,9 @@ func (rt *Runtime) show(ctx context.Context, c *action.Call, r *run) (Goal, erro
 	}
 	g.Cost = spent.cost()
 
+	if err := rt.refresh(ctx, c, r); err != nil {
+		return g, err
+	}
 	reveal := func(sources access.SetID, fill func()) error {
 		visible, err := c.ReadDerived(ctx, sources)
 		if visible {

@@ -94,10 +94,11 @@ func (h *historian) tell(text string) {
 	h.messages = append(h.messages, model.Message{From: model.User, Text: text})
 }
 
-// stands reports whether the caller may see a step, and its remark is not deleted.
+// stands reports whether the caller may see a step, and its remark too. That may
+// since have been deleted, or have gained sources from an agent's edit.
 func (h *historian) stands(s *step) bool {
-	_, kept := h.remarks[s.Remark]
-	return (s.Remark == "" || kept) && h.visible[s.Sources]
+	remark, kept := h.remarks[s.Remark]
+	return (s.Remark == "" || kept) && h.visible[s.Sources] && h.visible[remark.Sources]
 }
 
 func (h *historian) relate(ctx context.Context, e episode) error {
@@ -158,6 +159,7 @@ func (h *historian) quote(id string) string {
 	if !kept {
 		return ""
 	}
+	h.used = append(h.used, remark.Sources)
 	return h.word(remark).Addressed(remark.Agent == "" && h.run.Message.V.Release == nil)
 }
 

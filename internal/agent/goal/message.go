@@ -23,6 +23,8 @@ type Message struct {
 	Thread talk.Thread `json:"thread,omitzero"`
 	// Remark is its id in the thread.
 	Remark string `json:"remark,omitempty"`
+	// Answers is the id of the question that it answers. Without one, it answers the first that is open.
+	Answers string `json:"answers,omitempty"`
 	// Note is what the runtime has to say, beside the remark or in its place.
 	Note string `json:"note,omitempty"`
 	// Authority ends with the agent that answers.

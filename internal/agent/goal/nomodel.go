@@ -19,8 +19,12 @@ func (l *loop) withoutModel(ctx context.Context, s *step) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	var opening capability.Query
+	if err := json.Unmarshal(l.steps[0].Input, &opening); err != nil {
+		return "", err
+	}
 	workflows, err := l.catalog.Search(ctx, caller, capability.Query{
-		Query: l.run.Description, Types: []capability.Type{capability.Workflow}, Limit: mostWorkflows,
+		Query: opening.Query, Types: []capability.Type{capability.Workflow}, Limit: mostWorkflows,
 	})
 	if err != nil {
 		return "", err

@@ -12,6 +12,7 @@ import (
 	"atrium/internal/extend/skill"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
+	"atrium/internal/workspace/talk"
 	"atrium/internal/workspace/tree"
 )
 
@@ -36,12 +37,16 @@ func (l *loop) open(ctx context.Context) error {
 		return err
 	}
 	m := l.run.Message.V
+	remark, _, err := l.remarkOf(ctx, m)
+	if err != nil {
+		return err
+	}
 	opening := prompt.Opening{Asker: caller.Asker.Name, Today: time.Now(), OwnRight: m.Release != nil, Goal: l.run.Description}
 	if l.run.ConversationID != "" {
 		// The remark follows, as it stands when it is read.
-		opening.Goal, opening.Thread = m.Note, caller.Authority.Audience
+		opening.Goal, opening.Thread, l.run.Description = m.Note, caller.Authority.Audience, remark.Text
 	}
-	suited, err := l.suited(ctx, m)
+	suited, err := l.suited(ctx, remark)
 	if err != nil {
 		return err
 	}
@@ -68,10 +73,8 @@ func (l *loop) open(ctx context.Context) error {
 	})
 	s.Told, s.Remark, s.Sources = opening.String(), m.Remark, l.run.AskedFrom
 	s.end(action.Completed)
-	if opening.Skill != nil && opening.Skill.Origin != "" {
-		if s.Sources, err = l.alsoFrom(ctx, s.Sources, opening.Skill.Origin); err != nil {
-			return err
-		}
+	if s.Sources, err = l.alsoFrom(ctx, s.Sources, origins(opening)...); err != nil {
+		return err
 	}
 	// Like the asker's words, their own skills may go wherever they have the agent put them.
 	l.run.gain(nil, []string{skill.Personal(caller.Asker.ID)}, nil)
@@ -84,6 +87,17 @@ func (l *loop) open(ctx context.Context) error {
 		}
 		return l.saveSteps(ctx, l.run, steps{s})
 	})
+}
+
+// origins are the sources of what an opening offers.
+func origins(opening prompt.Opening) (sources []string) {
+	if opening.Skill != nil {
+		sources = append(sources, opening.Skill.Origin)
+	}
+	for _, offered := range opening.Capabilities {
+		sources = append(sources, offered.Origin)
+	}
+	return slices.DeleteFunc(sources, func(source string) bool { return source == "" })
 }
 
 // alsoFrom is a set of sources with some more.
@@ -106,13 +120,12 @@ var suitedTo = map[string][]string{
 }
 
 // suited are the actions that fit what a message comes with, whatever it says.
-func (l *loop) suited(ctx context.Context, m Message) (actions []string, err error) {
-	remark, _, err := l.remarkOf(ctx, m)
+func (l *loop) suited(ctx context.Context, remark talk.Remark) (actions []string, err error) {
 	if len(remark.Attached) > 0 {
 		actions = suitedTo[tree.File]
 	}
-	if err != nil || remark.About == "" {
-		return actions, err
+	if remark.About == "" {
+		return actions, nil
 	}
 	about, err := l.Access.Resource(ctx, remark.About)
 	return slices.Concat(actions, suitedTo[about.Kind]), err
@@ -125,8 +138,9 @@ func (l *loop) shortlist(ctx context.Context, caller access.Caller, suited []str
 		detail, err := l.catalog.Get(ctx, caller, id)
 		listed := slices.ContainsFunc(list, func(s capability.Summary) bool { return s.ID == id })
 		plumbing := detail.Basic && detail.Level != action.Business
-		// One that not all may read would be a source of the whole run, used or not. A search finds it.
-		if err == nil && !listed && !plumbing && detail.Unavailable == "" && detail.Origin == "" {
+		// One with an origin becomes a source of the whole run, used or not, so the goal must name it. A search finds the rest.
+		wanted := detail.Origin == "" || slices.ContainsFunc(matches, func(m capability.Match) bool { return m.ID == id && m.Named })
+		if err == nil && !listed && !plumbing && detail.Unavailable == "" && wanted {
 			list = append(list, detail.Summary)
 		}
 	}

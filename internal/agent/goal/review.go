@@ -49,7 +49,7 @@ func (l *loop) release(ctx context.Context, held, card *step) error {
 
 // sayMeanwhile lets out a reply that news has overtaken, and keeps the run going.
 func (l *loop) sayMeanwhile(ctx context.Context, reply, held *step) error {
-	return l.turn.Write(ctx, func(ctx context.Context) (err error) {
+	return l.speaking(ctx, func(ctx context.Context) (err error) {
 		speech := talk.Speech{Kind: talk.Reply, Text: reply.Message.Text, Sources: reply.Sources, Interim: true}
 		if reply.Remark, reply.Spoken, err = l.say(ctx, l.run, speech); err != nil {
 			return err

@@ -111,7 +111,7 @@ type run struct {
 	ID          string
 	GoalID      string
 	ParentID    string // The run that started this goal, if one did.
-	Description string
+	Description string // A turn stores none: its message is in its thread.
 	AskerID     string
 	AgentID     string
 	Authority   store.JSON[access.Authority]
@@ -167,7 +167,10 @@ func (rt *Runtime) run(ctx context.Context, id string) (*run, error) {
 func (rt *Runtime) addRun(ctx context.Context, r *run, owners []string) error {
 	const longestTitle = 80
 	title := []rune(r.Description)
-	if r.AskedFrom != "" {
+	switch {
+	case r.ConversationID != "":
+		title = []rune("A turn in a conversation")
+	case r.AskedFrom != "":
 		// A title has no sources of its own, so it must not quote any.
 		title = []rune("A goal that an agent set")
 	}

@@ -43,12 +43,31 @@ func (rt *Runtime) say(ctx context.Context, r *run, speech talk.Speech) (remark 
 	return said.ID, speech.Sources, rt.passOn(ctx, m, said.Addressed)
 }
 
+// holdPlace locks a run's place, which must come before its actor. One who posts
+// there takes them in that order, and the other order would deadlock with them.
+func (rt *Runtime) holdPlace(ctx context.Context, r *run) error {
+	if r.PlaceID == "" {
+		return nil
+	}
+	return rt.DB.Lock(ctx, r.PlaceID)
+}
+
+// speaking is a write of the turn's in which it may say something.
+func (l *loop) speaking(ctx context.Context, work func(context.Context) error) error {
+	return l.DB.Write(ctx, func(ctx context.Context) error {
+		if err := l.holdPlace(ctx, l.run); err != nil {
+			return err
+		}
+		return l.turn.Write(ctx, work)
+	})
+}
+
 // report ends the run with a thought's text, and stores that with other changes.
 func (l *loop) report(ctx context.Context, reply *step, changed ...*step) error {
 	tally := l.note(l.tally())
 	tally.Sources = reply.Sources
 	l.run.Report, l.run.Sources = reply.Message.Text, reply.Sources
-	return l.turn.Write(ctx, func(ctx context.Context) error {
+	return l.speaking(ctx, func(ctx context.Context) error {
 		more, err := l.turn.HasMail(ctx)
 		if err != nil {
 			return err
@@ -63,10 +82,14 @@ func (l *loop) report(ctx context.Context, reply *step, changed ...*step) error 
 
 // commitAsking is [loop.commit] that also asks the questions among the steps.
 func (l *loop) commitAsking(ctx context.Context, changed ...*step) error {
-	return l.turn.Write(ctx, func(ctx context.Context) error {
-		for _, s := range steps(changed).where((*step).asks) {
+	questions := steps(changed).where((*step).asks)
+	if len(questions) == 0 {
+		return l.commit(ctx, Executing, changed...)
+	}
+	return l.speaking(ctx, func(ctx context.Context) (err error) {
+		for _, s := range questions {
 			q := s.question()
-			if _, _, err := l.say(ctx, l.run, talk.Speech{Kind: talk.Question, Text: q.Text, Options: q.Options, Sources: s.Sources}); err != nil {
+			if s.Asked, _, err = l.say(ctx, l.run, talk.Speech{Kind: talk.Question, Text: q.Text, Options: q.Options, Sources: s.Sources}); err != nil {
 				return err
 			}
 		}
@@ -83,6 +106,8 @@ func (s *step) question() *Question {
 	return &Question{s.ID, asked.Question, asked.Options}
 }
 
+func answerOutput(answer string) json.RawMessage { return encode(map[string]string{"answer": answer}) }
+
 // settle gives a question its answer. One that is a remark is read from the
 // thread each time, so that it follows edits.
 func (rt *Runtime) settle(ctx context.Context, question *step, answer string, from access.SetID) error {
@@ -90,7 +115,7 @@ func (rt *Runtime) settle(ctx context.Context, question *step, answer string, fr
 	if err != nil {
 		return err
 	}
-	question.Told, question.Output = prompt.Answered, encode(map[string]string{"answer": answer})
+	question.Told, question.Output = prompt.Answered, answerOutput(answer)
 	if question.Remark == "" {
 		question.Told += answer
 	}

@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -90,7 +91,7 @@ func (rt *Runtime) answer(ctx context.Context, c *action.Call, in answer) (actio
 		return action.None{}, err
 	}
 	// An answer steers the run, so it must not come from one who may do less.
-	if own, runs := c.Authority.Chain, r.Authority.V.Chain; !slices.Equal(own, runs[:min(len(own), len(runs))]) {
+	if !startsWith(r.Authority.V.Chain, c.Authority.Chain) || !startsWith(r.Authority.V.Limits, c.Authority.Limits) {
 		return action.None{}, fault.New(fault.Forbidden, "only the asker, or an agent that the goal runs through, can answer it")
 	}
 	// Waking comes first because it locks the actor, against a rival answer or a cancel.
@@ -120,6 +121,11 @@ func (rt *Runtime) answer(ctx context.Context, c *action.Call, in answer) (actio
 		return action.None{}, err
 	}
 	return action.None{}, rt.saveSteps(ctx, r, steps{s})
+}
+
+// startsWith compares as JSON, since what is stored has lost its empty lists.
+func startsWith[T any](all, some []T) bool {
+	return slices.EqualFunc(all[:min(len(some), len(all))], some, func(a, b T) bool { return bytes.Equal(encode(a), encode(b)) })
 }
 
 func (rt *Runtime) paused(ctx context.Context) ([]*run, error) {

@@ -115,6 +115,8 @@ type step struct {
 	// Remark is what it stands for in the thread. Remarks are kept by id, so that
 	// history follows their edits and deletion.
 	Remark string `json:"remark,omitempty"`
+	// Asked is the remark in which a question was put.
+	Asked string `json:"asked,omitempty"`
 	// Spoken are the sources that a reply was given in the thread.
 	Spoken access.SetID `json:"spoken,omitempty"`
 	// Heard and Recalled are what a run's first step brings along.

@@ -159,7 +159,7 @@ func (rt *Runtime) trace(ctx context.Context, c *action.Call, in stepQuery) (act
 	if r.CredentialID != "" {
 		all, err = rt.sessionSteps(ctx, r.ID)
 	} else {
-		all, err = rt.steps(ctx, r.ID)
+		all, err = rt.requoted(ctx, c, r)
 	}
 	if err != nil {
 		return action.List[Step]{}, err

@@ -100,6 +100,7 @@ func Summarise(messages []model.Message, room int64) model.Request {
 const (
 	Meanwhile = "While you were working, this came. Take it into account:\n"
 	Answered  = "The asker answered: "
+	Crossed   = "The asker has not answered. Before they saw your question they wrote this, so ask again if you still need to:\n"
 	Again     = "Answer this again. You may now read things that you could not before, so look again.\n"
 	Refused   = "Your owners did not let that out. Change it as they say.\n"
 )

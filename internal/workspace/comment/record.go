@@ -133,6 +133,9 @@ func (s *Comments) save(ctx context.Context, r record) error {
 		if err := s.inbox.Clear(ctx, r.ID); err != nil {
 			return err
 		}
+		if err := s.agents.Retract(ctx, r.ResourceID, r.ID); err != nil {
+			return err
+		}
 	}
 	part := search.Part{Resource: r.ResourceID, Name: r.ID, Thread: r.ThreadID, Sources: r.Sources}
 	if err := s.Index.PutPart(ctx, part, page.Searchable(r.shown())); err != nil {

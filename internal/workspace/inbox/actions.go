@@ -53,7 +53,8 @@ type tally struct {
 }
 
 type marking struct {
-	IDs []string `json:"ids,omitempty" maxItems:"500" maxLength:"200" doc:"The default is all of them."`
+	IDs     []string `json:"ids,omitempty" maxItems:"500" maxLength:"200" doc:"The default is all of them."`
+	Subject string   `json:"subject,omitempty" maxLength:"200" doc:"Only the one about this, such as a request."`
 }
 
 // Actions are the actions on the inbox.
@@ -76,8 +77,8 @@ func (b *Inbox) Actions() []*action.Action {
 			Description: "Mark some of the notices in your inbox as read, or all of them.",
 			Effect:      action.Write, Level: action.System, Who: action.Anyone, PeopleOnly: true,
 			Run: func(ctx context.Context, c *action.Call, in marking) (action.None, error) {
-				return action.None{}, b.change(ctx, store.Expr("UPDATE notices SET unread = FALSE WHERE person_id = ? AND unread AND ?",
-					c.Asker.ID, store.When(in.IDs != nil, "id IN (?)", in.IDs)))
+				return action.None{}, b.change(ctx, store.Expr("UPDATE notices SET unread = FALSE WHERE person_id = ? AND unread AND ? AND ?",
+					c.Asker.ID, store.When(in.IDs != nil, "id IN (?)", in.IDs), store.When(in.Subject != "", "subject = ?", in.Subject)))
 			},
 		}),
 	}

@@ -99,6 +99,16 @@ func (b *Inbox) Seen(ctx context.Context, person, place, thread string) error {
 	return b.change(ctx, store.Expr("UPDATE notices SET unread = FALSE WHERE person_id = ? AND place = ? AND unread AND thread = ?", person, place, thread))
 }
 
+// DropReplies removes a person's notices of replies in one thread of a place.
+func (b *Inbox) DropReplies(ctx context.Context, person, place, thread string) error {
+	return b.change(ctx, store.Expr("DELETE FROM notices WHERE person_id = ? AND place = ? AND thread = ? AND kind = ?", person, place, thread, Reply))
+}
+
+// Unread reports whether a person has an unread notice about a subject.
+func (b *Inbox) Unread(ctx context.Context, person, subject string) (bool, error) {
+	return b.DB.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM notices WHERE subject = ? AND person_id = ? AND unread)", subject, person))
+}
+
 // UnreadMentions counts a person's unread mentions in a place, up to a hundred.
 func (b *Inbox) UnreadMentions(ctx context.Context, person, place string) (int, error) {
 	return store.Get[int](ctx, b.DB, "SELECT COUNT(*) FROM (SELECT 1 FROM notices WHERE person_id = ? AND place = ? AND unread AND kind = ? LIMIT ?) counted",

@@ -82,6 +82,11 @@ func (s *Rooms) read(ctx context.Context, c *action.Call, in inThread) (none act
 	if err := s.markRead(ctx, r.ID, first.ID, c.Asker.ID, r.LastSeq); err != nil {
 		return none, err
 	}
+	if r.Kind == direct { // Nearly all that is said there is a reply, and would fill the inbox.
+		if err := s.inbox.DropReplies(ctx, c.Asker.ID, r.ID, first.ID); err != nil {
+			return none, err
+		}
+	}
 	if err := s.inbox.Seen(ctx, c.Asker.ID, r.ID, first.ID); err != nil {
 		return none, err
 	}

@@ -162,7 +162,10 @@ func (s *Rooms) revise(ctx context.Context, e entry, next content) error {
 		return err
 	}
 	if e.Deleted {
-		return s.inbox.Clear(ctx, e.ID)
+		if err := s.inbox.Clear(ctx, e.ID); err != nil {
+			return err
+		}
+		return s.agents.Retract(ctx, e.RoomID, e.ID)
 	}
 	if err := s.inbox.Reword(ctx, e.ID, page.Searchable(e.Text), e.Sources); err != nil {
 		return err

@@ -89,6 +89,8 @@ type Agents interface {
 	// Address has each agent answer a remark that the call has just stored. The
 	// venue has checked that the caller may call on them.
 	Address(ctx context.Context, c *action.Call, t Thread, remark Remark, agents []string) error
+	// Retract stops the answers to a remark that has just been deleted from a place.
+	Retract(ctx context.Context, place, remark string) error
 	// Engaged is the agent that was last addressed in a thread, or empty.
 	Engaged(ctx context.Context, t Thread) (string, error)
 }

@@ -30,6 +30,9 @@ func (a *Agents) Address(_ context.Context, _ *action.Call, t talk.Thread, remar
 	return nil
 }
 
+// Retract implements [talk.Agents].
+func (*Agents) Retract(context.Context, string, string) error { return nil }
+
 // Engaged implements [talk.Agents].
 func (a *Agents) Engaged(_ context.Context, t talk.Thread) (string, error) { return a.engaged[t], nil }
 
