@@ -58,7 +58,7 @@ func (d draft) fields() map[string]string {
 
 // apply gives the files of a skill after the draft. If it leaves the manifest
 // as it was, that stays byte for byte.
-func (d draft) apply(before bundle) (_ bundle, err error) {
+func (d draft) apply(before bundle) (bundle, error) {
 	b := maps.Clone(before)
 	for _, name := range d.RemoveFiles {
 		delete(b, name)
@@ -66,11 +66,10 @@ func (d draft) apply(before bundle) (_ bundle, err error) {
 	for name, text := range d.Files {
 		b[name] = []byte(text)
 	}
-	var m manifest
-	if content, found := b[manifestFile]; found {
-		if m, err = parseManifest(content); err != nil {
-			return nil, err
-		}
+	// A stored manifest that cannot be read is written afresh.
+	m, err := parseManifest(b[manifestFile])
+	if _, given := d.Files[manifestFile]; given && err != nil {
+		return nil, err
 	}
 	changed := false
 	if m.text("name") == "" {

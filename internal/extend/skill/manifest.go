@@ -13,10 +13,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/token"
-	encoding "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"atrium/internal/kernel/fault"
 )
@@ -45,78 +41,9 @@ var extensions = map[string][]string{
 	"inputs":       {"inputs"}, "outputs": {"outputs"}, "examples": {"examples"},
 }
 
-var (
-	layout = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n(.*))?\z`)
-	// YAML would read the version 1.10 as the number 1.1.
-	bareVersion = regexp.MustCompile(`(?m)^(\s*version:[ \t]+)([0-9][0-9.]*)[ \t]*$`)
-	plainField  = regexp.MustCompile(`(?m)^([\w-]+):[ \t]+([^"'|>\s].*(?:\n[ \t]+\S.*)*)$`)
-	validName   = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{Nd}][\p{Ll}\p{Lo}\p{Nd}._-]*$`)
-)
+var validName = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{Nd}][\p{Ll}\p{Lo}\p{Nd}._-]*$`)
 
 func invalid(format string, args ...any) error { return fault.New(fault.InvalidInput, format, args...) }
-
-// textOf reads a file as any editor may have saved it, and reports whether it is text.
-func textOf(content []byte) (string, bool) {
-	content, _, err := transform.Bytes(encoding.BOMOverride(transform.Nop), content)
-	if err != nil || !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
-		return "", false
-	}
-	return strings.ReplaceAll(string(content), "\r\n", "\n"), true
-}
-
-func parseManifest(content []byte) (m manifest, err error) {
-	if len(content) > maxManifest {
-		return m, fault.New(fault.TooLarge, "%s may be at most %d KiB: move the details to other files", manifestFile, maxManifest>>10)
-	}
-	text, isText := textOf(content)
-	if !isText {
-		return m, invalid("%s is not UTF-8 text", manifestFile)
-	}
-	parts := layout.FindStringSubmatch(text)
-	if parts == nil {
-		return m, invalid("%s must start with YAML between two lines of ---", manifestFile)
-	}
-	if len(parts[1]) > maxFrontMatter {
-		return m, fault.New(fault.TooLarge, "the front matter may be at most %d KiB", maxFrontMatter>>10)
-	}
-	front := bareVersion.ReplaceAllString(parts[1], `$1"$2"`)
-	if m.front, err = parseYAML(front); err != nil {
-		// "description: Use when: ..." is not YAML, but people write it and other programs take it.
-		var again error
-		if m.front, again = parseYAML(plainField.ReplaceAllStringFunc(front, quoteField)); again != nil {
-			return m, invalid("the front matter is not valid YAML: %s", yaml.FormatError(err, false, false))
-		}
-	}
-	m.body = strings.TrimSpace(parts[2])
-	return m, nil
-}
-
-func parseYAML(text string) (fields yaml.MapSlice, err error) {
-	const deepest = 50
-	depth := 0
-	for _, t := range lexer.Tokenize(text) {
-		switch t.Type {
-		case token.AliasType:
-			return nil, invalid("aliases are not allowed")
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		}
-		if depth > deepest {
-			return nil, invalid("it is nested too deeply")
-		}
-	}
-	return fields, yaml.UnmarshalWithOptions([]byte(text), &fields, yaml.UseOrderedMap())
-}
-
-func quoteField(field string) string {
-	parts := plainField.FindStringSubmatch(field)
-	if _, err := parseYAML(field); err == nil && !strings.Contains(parts[2], ": ") {
-		return field
-	}
-	return parts[1] + ": " + strconv.Quote(strings.Join(strings.Fields(parts[2]), " "))
-}
 
 // check says what a manifest lacks.
 func (m manifest) check() error {
@@ -248,7 +175,9 @@ func (m manifest) examples() (all []json.RawMessage) {
 // set changes a field, and puts it where the format wants it. Empty text removes it.
 func (m *manifest) set(key, text string) {
 	var value any
-	if text != "" {
+	if strings.ContainsAny(text, "\t\r") {
+		value = escaped(text)
+	} else if text != "" {
 		value = text
 	}
 	if extensions[key] == nil {
@@ -262,6 +191,11 @@ func (m *manifest) set(key, text string) {
 	m.front = with(m.front, key, nil)
 	m.setMetadata(with(metadata, key, value))
 }
+
+// escaped is text that the encoder would otherwise write bare, and so lose its tabs.
+type escaped string
+
+func (e escaped) MarshalYAML() ([]byte, error) { return []byte(strconv.Quote(string(e))), nil }
 
 func (m *manifest) setMetadata(fields yaml.MapSlice) {
 	if len(fields) == 0 {

@@ -42,6 +42,7 @@ type fileQuery struct {
 	Path   string `json:"path" minLength:"1" maxLength:"300" example:"references/terms.md"`
 	Offset int    `json:"offset,omitempty" minimum:"0" doc:"The next of the read before."`
 	Whole  bool   `json:"whole,omitempty" doc:"Give all the rest, and not only a page. Agents always get a page."`
+	Bytes  bool   `json:"bytes,omitempty" doc:"Give a file that is not text, such as an image, in base64."`
 }
 
 // Excerpt is the output of skill.read.
@@ -49,7 +50,8 @@ type Excerpt struct {
 	Path   string `json:"path"`
 	Size   int    `json:"size" doc:"In bytes."`
 	Text   string `json:"text"`
-	Binary bool   `json:"binary,omitempty" doc:"It is not text. Export the skill to get it."`
+	Binary bool   `json:"binary,omitempty" doc:"It is not text. Ask for its bytes, or export the skill."`
+	Base64 []byte `json:"base64,omitempty"`
 	Next   int    `json:"next,omitempty" doc:"The offset of the rest."`
 }
 
@@ -202,6 +204,9 @@ func (s *Skills) read(ctx context.Context, c *action.Call, in fileQuery) (Excerp
 	}
 	text, isText := textOf(content)
 	excerpt := Excerpt{Path: name, Size: f.Size, Binary: !isText}
+	if in.Bytes && !isText {
+		excerpt.Base64 = content
+	}
 	from, to := boundary(text, in.Offset), len(text)
 	if to-from > pageSize && (!in.Whole || !c.IsPerson()) {
 		to = boundary(text, from+pageSize)

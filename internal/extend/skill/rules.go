@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -29,7 +30,8 @@ type Rulebook struct {
 
 type inheritance struct {
 	Rulebook
-	Inherited []Rulebook `json:"inherited" doc:"The wider rules that come before these: the organization's and, for an agent, those of its space."`
+	Inherited   []Rulebook   `json:"inherited" doc:"The wider rules that come before these: the organization's and, for an agent, those of its space."`
+	PublishedTo []access.Ref `json:"publishedTo,omitempty" doc:"The agents that have a space's skills and rules. Only its owners are told."`
 }
 
 type rulesSaving struct {
@@ -99,6 +101,11 @@ func (s *Skills) getRules(ctx context.Context, c *action.Call, in rulesQuery) (a
 	if all.Rulebook, err = s.rulebook(ctx, c, sc); err != nil || sc.Kind == organization {
 		return all, err
 	}
+	if sc.Kind == space && all.MayChange {
+		if all.PublishedTo, err = s.agentsOf(ctx, sc.Holder); err != nil {
+			return all, err
+		}
+	}
 	wider := []scope{{Kind: organization}}
 	if own, found, err := store.Find[string](ctx, s.DB, "SELECT space_id FROM skill_assignments WHERE agent_id = ?", sc.Holder); err != nil {
 		return all, err
@@ -118,6 +125,15 @@ func (s *Skills) getRules(ctx context.Context, c *action.Call, in rulesQuery) (a
 		all.Inherited = append(all.Inherited, r)
 	}
 	return all, nil
+}
+
+func (s *Skills) agentsOf(ctx context.Context, space string) (agents []access.Ref, err error) {
+	ids, err := store.All[string](ctx, s.DB, "SELECT agent_id FROM skill_assignments WHERE space_id = ? AND published ORDER BY agent_id", space)
+	names := s.Access.Names(ctx)
+	for _, id := range ids {
+		agents = append(agents, names.Ref(id))
+	}
+	return agents, cmp.Or(err, names.Err())
 }
 
 func (s *Skills) saveRules(ctx context.Context, c *action.Call, in rulesSaving) (saved, error) {
