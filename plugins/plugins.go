@@ -5,8 +5,10 @@ import (
 	"embed"
 	"io/fs"
 
+	"atrium/internal/extend/connection"
 	"atrium/internal/extend/plugin"
 	"atrium/internal/kernel/egress"
+	"atrium/plugins/devops"
 	"atrium/plugins/seo"
 )
 
@@ -16,10 +18,11 @@ import (
 var folders embed.FS
 
 // Bundled has the plugins by name.
-func Bundled(guard *egress.Guard) map[string]plugin.Bundled {
+func Bundled(guard *egress.Guard, connections *connection.Connections) map[string]plugin.Bundled {
 	github, _ := fs.Sub(folders, "github") // The path is valid.
 	return map[string]plugin.Bundled{
+		"devops": {Files: devops.Files, Actions: devops.Actions(connections), Preinstalled: true},
 		"github": {Files: github},
-		"seo":    {Files: seo.Files, Actions: seo.Actions(guard), Preinstalled: true},
+		"seo":    {Files: seo.Files, Actions: seo.Actions(guard, connections), Preinstalled: true},
 	}
 }

@@ -29,6 +29,7 @@ if ! golangci-lint version 2>/dev/null | grep -q "version $lint_version "; then
 fi
 
 command -v "${CHROMIUM:-chromium}" >/dev/null || debian chromium
+command -v sshd >/dev/null || [ -x /usr/sbin/sshd ] || debian openssh-server
 command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || debian postgresql
 
 # The MCP conformance suite needs Node.js 24.
@@ -45,4 +46,12 @@ if [ ! -x "$tools/node24/bin/node" ]; then
 fi
 if [ ! test/interop/node_modules -nt test/interop/package-lock.json ]; then
   (cd test/interop && npm ci --no-audit --no-fund && touch node_modules)
+fi
+
+# The official Python MCP client.
+if [ ! "$tools/python/ready" -nt test/interop/clients/requirements.txt ]; then
+  python3 -c 'import ensurepip' 2>/dev/null || debian python3-venv
+  python3 -m venv --clear "$tools/python"
+  "$tools/python/bin/pip" install -q --no-compile --disable-pip-version-check -r test/interop/clients/requirements.txt
+  touch "$tools/python/ready"
 fi

@@ -141,7 +141,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	scripts := script.NewPool()
 	installed := plugin.New(plugin.Options{
 		Kernel: k, Catalog: catalog, Connections: connections, Scripts: scripts, Files: files,
-		Parts: map[string]plugin.Part{"skills": skills, "workflows": workflows}, Bundled: plugins.Bundled(guard),
+		Parts: map[string]plugin.Part{"skills": skills, "workflows": workflows}, Bundled: plugins.Bundled(guard, connections),
 	})
 	signIns := oauth.New(k, accounts, guard.Client(), public.String())
 	k.Actions.Register(slices.Concat(

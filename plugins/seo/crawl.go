@@ -74,7 +74,7 @@ func (c *crawl) explore(ctx context.Context) error {
 			return err
 		}
 		batch, read := c.nextBatch(size)
-		if len(batch) == 0 {
+		if len(batch) == 0 || (c.site.ForProse && !read) {
 			return nil
 		}
 		if err := c.visitAll(ctx, batch, read); err != nil {
@@ -173,7 +173,7 @@ func (c *crawl) ask(ctx context.Context, method string, u *url.URL, read bool) (
 	}
 	if !read {
 		a.Unread = true
-	} else if a.Page, err = readPage(resp); err != nil {
+	} else if a.Page, err = readPage(resp, c.site.ForProse); err != nil {
 		a.Unreadable = reason(err)
 	}
 	return a, ctx.Err()
@@ -185,6 +185,12 @@ func mustStop(ctx context.Context, err error) bool {
 }
 
 func (c *crawl) noteLimits() {
+	if left := c.site.queued(asLinked, asListed); c.site.ForProse {
+		if len(left) > 0 {
+			c.site.cutShort("The limit of %s left %s unread.", count(c.maxPages, "page"), count(len(left), "link"))
+		}
+		return
+	}
 	var unread, disallowed int
 	for _, t := range c.site.Targets {
 		switch {

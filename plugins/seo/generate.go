@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"time"
 	"unicode"
 
 	"atrium/internal/kernel/action"
@@ -48,23 +47,13 @@ var articleSchema = json.RawMessage(`{"type": "object", "additionalProperties": 
 	"description": {"type": "string", "maxLength": 500},
 	"markdown": {"type": "string", "minLength": 1}}}`)
 
-func generateAction() *action.Action {
-	return action.Define(action.Spec[brief, draft]{
-		ID: "seo.content.generate", Name: "Write an article for search engines",
-		Description: "Have a model draft one article on a topic, with a title and a meta description. It saves and publishes nothing.",
-		Keywords:    "blog post copy draft copywriting 软文 文章 写作 撰写 生成 内容 博客",
-		Effect:      action.Read, Level: action.Business, Who: action.Members, Composite: true, TimeLimit: 10 * time.Minute,
-		Run: generate,
-	})
-}
-
 func generate(ctx context.Context, call *action.Call, in brief) (draft, error) {
 	in.Words = cmp.Or(in.Words, defaultWords)
 	prompt, err := json.Marshal(in)
 	if err != nil {
 		return draft{}, err
 	}
-	reply, err := take[struct{ Data Article }](ctx, call, "write", "model.generate",
+	reply, err := take[struct{ Data Article }](ctx, call, only("model.generate"),
 		object{"system": writerRules, "prompt": string(prompt), "schema": articleSchema})
 	if err != nil {
 		return draft{}, err

@@ -30,6 +30,8 @@ type page struct {
 	MissingAlts  int      `json:"missingAlts,omitempty"`
 	FirstNoAlt   string   `json:"firstNoAlt,omitempty"`
 
+	Prose []passage `json:"prose,omitempty"`
+
 	// These are dropped once the crawl has queued them.
 	links, assets []string
 }
@@ -39,26 +41,33 @@ func isHTML(resp *http.Response) bool {
 	return mediaType == "text/html" || mediaType == "application/xhtml+xml"
 }
 
-// readPage refuses a page that it cannot read whole, because part of one would
-// seem to lack whatever came later.
-func readPage(resp *http.Response) (*page, error) {
+// parsePage refuses a page that it cannot read whole, because part of one would
+// seem to lack whatever came later. Its links are relative to base.
+func parsePage(resp *http.Response) (doc *goquery.Document, base *url.URL, err error) {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxPageBytes+1))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(body) > maxPageBytes {
-		return nil, fmt.Errorf("it is larger than %d MiB", maxPageBytes>>20)
+		return nil, nil, fmt.Errorf("it is larger than %d MiB", maxPageBytes>>20)
 	}
 	encoding, _, _ := charset.DetermineEncoding(body, resp.Header.Get("Content-Type"))
-	doc, err := goquery.NewDocumentFromReader(encoding.NewDecoder().Reader(bytes.NewReader(body)))
-	if err != nil {
-		return nil, err
+	if doc, err = goquery.NewDocumentFromReader(encoding.NewDecoder().Reader(bytes.NewReader(body))); err != nil {
+		return nil, nil, err
 	}
 	doc.Find("template, svg title, math title").Remove()
 
-	base := resp.Request.URL
+	base = resp.Request.URL
 	if href, ok := doc.Find("base[href]").Attr("href"); ok {
 		base = cmp.Or(resolve(base, href), base)
+	}
+	return doc, base, nil
+}
+
+func readPage(resp *http.Response, withProse bool) (*page, error) {
+	doc, base, err := parsePage(resp)
+	if err != nil {
+		return nil, err
 	}
 	unlabelled := doc.Find("img:not([alt], [aria-label], [aria-labelledby], [aria-hidden=true], [role=presentation], [role=none])")
 	p := &page{
@@ -75,6 +84,9 @@ func readPage(resp *http.Response) (*page, error) {
 	}
 	p.addCanonicals(base, values(doc, "link[rel~=canonical i]", "href"))
 	p.addCanonicals(resp.Request.URL, headerCanonicals(resp.Header))
+	if withProse {
+		p.Prose = proseOf(doc)
+	}
 	return p, nil
 }
 

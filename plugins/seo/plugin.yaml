@@ -1,4 +1,4 @@
 name: seo
 version: "1.0.0"
 title: SEO
-description: Scan a website for SEO problems, and report on them.
+description: Audit a website, find its keywords, write and publish articles, and win and verify backlinks.

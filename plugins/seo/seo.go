@@ -1,8 +1,11 @@
-// Package seo audits a website for search engines.
+// Package seo audits a website for search engines, and runs campaigns for it.
 //
 // A scan has two halves. The crawl fills a site with what each address
 // answered, and can be saved and resumed between batches. The audit then reads
 // that site, without the network, and writes the [Report].
+//
+// The actions that write, publish and submit are composite: they reach models,
+// pages, tables and connections only by calling those features' own actions.
 package seo
 
 import (
@@ -18,7 +21,7 @@ import (
 
 // Files are the plugin's folder.
 //
-//go:embed plugin.yaml skills
+//go:embed plugin.yaml skills workflows
 var Files embed.FS
 
 const (
@@ -32,54 +35,36 @@ type ScanInput struct {
 	MaxPages int    `json:"maxPages,omitempty" minimum:"1" maximum:"1000" doc:"How many pages to read at most. The default is 100."`
 }
 
-// Actions declares the plugin's actions, which reach the network through guard.
-func Actions(guard *egress.Guard) []*action.Action {
-	return []*action.Action{scanAction(guard), generateAction()}
-}
-
-func scanAction(guard *egress.Guard) *action.Action {
-	return action.Define(action.Spec[ScanInput, Report]{
-		ID:   "seo.website.scan",
-		Name: "Scan a website for SEO problems",
-		Description: "Crawl a website and list its SEO problems: broken links, redirect chains, missing or duplicate " +
-			"titles and descriptions, headings, canonicals, noindex and missing alt text.",
-		Keywords: "audit check site crawler sitemap robots dead links 404 检查 网站 扫描 审计 诊断 爬取 搜索引擎优化 死链 重定向 标题",
-		Effect:   action.Read,
-		Level:    action.Business,
-		Who:      action.Members,
-		Long:     true,
-		SendsTo:  func(in ScanInput) string { return in.URL },
-		Run: func(ctx context.Context, call *action.Call, in ScanInput) (Report, error) {
-			return scan(ctx, call, guard, in)
-		},
-	})
-}
-
-func scan(ctx context.Context, call *action.Call, guard *egress.Guard, in ScanInput) (Report, error) {
-	start, err := egress.ParseURL(in.URL)
-	if err != nil {
+func (p plugin) scan(ctx context.Context, call *action.Call, in ScanInput) (Report, error) {
+	s := &site{}
+	if err := p.crawl(ctx, call, s, in.URL, cmp.Or(in.MaxPages, defaultMaxPages)); err != nil {
 		return Report{}, err
 	}
-	c := &crawl{client: newPoliteClient(guard.Client()), site: &site{}, maxPages: cmp.Or(in.MaxPages, defaultMaxPages)}
-	resumed, err := call.Restore(c.site)
+	report := s.report()
+	return report, call.Logf(ctx, "Finished with %s on %s.", count(len(report.Findings), "finding"), count(report.Pages, "page"))
+}
+
+// crawl fills s, going on from the call's checkpoint if it has one.
+func (p plugin) crawl(ctx context.Context, call *action.Call, s *site, address string, maxPages int) error {
+	start, err := egress.ParseURL(address)
 	if err != nil {
-		return Report{}, err
+		return err
+	}
+	resumed, err := call.Restore(s)
+	if err != nil {
+		return err
 	}
 	if resumed {
-		err = call.Logf(ctx, "Going on from a checkpoint, with %s read.", count(c.site.Pages, "page"))
+		err = call.Logf(ctx, "Going on from a checkpoint, with %s read.", count(s.Pages, "page"))
 	} else {
-		err = call.Logf(ctx, "Scanning %s, up to %s.", start.Redacted(), count(c.maxPages, "page"))
+		err = call.Logf(ctx, "Scanning %s, up to %s.", start.Redacted(), count(maxPages, "page"))
 	}
 	if err != nil {
-		return Report{}, err
+		return err
 	}
-
+	c := &crawl{client: newPoliteClient(p.guard.Client()), site: s, maxPages: maxPages}
 	c.afterBatch = tracker(ctx, call, c)
-	if err := c.run(ctx, start); err != nil {
-		return Report{}, err
-	}
-	report := c.site.report()
-	return report, call.Logf(ctx, "Finished with %s on %s.", count(len(report.Findings), "finding"), count(report.Pages, "page"))
+	return c.run(ctx, start)
 }
 
 // tracker reports a crawl's progress, and now and then saves it.

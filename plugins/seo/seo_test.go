@@ -57,7 +57,7 @@ func (s *liveSite) requestsFor(path string) int {
 func TestScanRefusesBadInputAndPrivateAddresses(t *testing.T) {
 	live := serve(t, wideSite(1))
 	k := kerneltest.New(t)
-	k.Actions.Register(Actions(egress.New(nil))...)
+	k.Actions.Register(Actions(egress.New(nil), nil)...)
 	ada := k.Person("Ada", access.Member)
 
 	for in, code := range map[ScanInput]fault.Code{
@@ -95,7 +95,7 @@ func TestScanGoesOnFromItsCheckpointAfterARestart(t *testing.T) {
 
 	options := storetest.Options(t)
 	before := kerneltest.Open(t, options)
-	before.Actions.Register(Actions(loopback)...)
+	before.Actions.Register(Actions(loopback, nil)...)
 	stop := before.Start()
 	ada := before.Person("Ada", access.Member)
 	result := before.Actions.Invoke(t.Context(), before.Request(ada, "seo.website.scan", ScanInput{URL: live.URL}))
@@ -109,7 +109,7 @@ func TestScanGoesOnFromItsCheckpointAfterARestart(t *testing.T) {
 	close(restarted)
 
 	after := kerneltest.Open(t, options)
-	after.Actions.Register(Actions(loopback)...)
+	after.Actions.Register(Actions(loopback, nil)...)
 	after.Start()
 	result = after.Actions.Wait(t.Context(), ada, result, kerneltest.Patience)
 	require.Equal(t, action.Completed, result.Status, result.Error)
@@ -122,10 +122,4 @@ func TestScanGoesOnFromItsCheckpointAfterARestart(t *testing.T) {
 	assert.Equal(t, 33, resumed.Pages)
 	assert.Equal(t, 1, resumed.Errors)
 	assert.Equal(t, kerneltest.Must[Report](after, ada, "seo.website.scan", ScanInput{URL: live.URL}), resumed)
-}
-
-func TestSkillIsEmbedded(t *testing.T) {
-	skill, err := Files.ReadFile("skills/seo.website.audit/SKILL.md")
-	require.NoError(t, err)
-	assert.Contains(t, string(skill), "capabilities: "+Actions(loopback)[0].ID)
 }

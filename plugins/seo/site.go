@@ -22,6 +22,8 @@ type site struct {
 	Findings     []Finding `json:"findings,omitempty"` // Those that belong to no target.
 	Notes        []string  `json:"notes,omitempty"`
 	Truncated    bool      `json:"truncated,omitempty"`
+	// ForProse keeps what each page says, and checks no links.
+	ForProse bool `json:"forProse,omitempty"`
 
 	home  *url.URL
 	byURL map[string]*target

@@ -18,14 +18,14 @@ var builtIn = []Profile{
 		ID: "agt_seo", Name: "SEO",
 		Description:         "Audits websites and reports what to fix first.",
 		Instructions:        "You are a technical SEO specialist. Base every finding on a scan, put what costs the most traffic first, and give a concrete fix for each.",
-		AllowedCapabilities: withWorkspace("seo.*"),
+		AllowedCapabilities: withWorkspace("seo.*", "workflow.run", "batch.*", "connection.list"),
 		AllowedSkills:       []string{"seo.*"},
 	},
 	{
 		ID: "agt_devops", Name: "DevOps",
 		Description:         "Checks on services and writes up what it finds.",
 		Instructions:        "You are a careful operations engineer. Look before you change anything, prefer the highest-level action that does the job, and check the result afterwards.",
-		AllowedCapabilities: withWorkspace("application.*", "server.*", "docker.*", "deployment.*", "monitoring.*"),
+		AllowedCapabilities: withWorkspace("application.*", "server.*", "docker.*", "deployment.*", "monitoring.*", "connection.list"),
 		AllowedSkills:       []string{"application.*", "server.*", "docker.*", "deployment.*", "monitoring.*"},
 	},
 	{

@@ -126,6 +126,9 @@ type Spec[In, Out any] struct {
 	Needs func(In) []Need
 	// OnlyReads reports whether this input makes an external action a mere read.
 	OnlyReads func(In) bool
+	// StaysInside reports whether this input makes an external composite a mere
+	// write. It then has no card, and can approve none of its steps.
+	StaysInside func(In) bool
 	// SendsTo is the outside URL that this input makes it contact, for an action
 	// whose caller chooses the address.
 	SendsTo func(In) string
@@ -252,6 +255,9 @@ func (spec Spec[In, Out]) bind(in In) bound {
 	}
 	if spec.OnlyReads != nil && spec.OnlyReads(in) {
 		b.effect = Read
+	}
+	if spec.Composite && spec.StaysInside != nil && spec.StaysInside(in) {
+		b.effect = Write
 	}
 	if spec.Asks != nil {
 		b.asks = func(ctx context.Context, c *Call) ([]Ask, error) { return spec.Asks(ctx, c, in) }

@@ -107,6 +107,18 @@ func TestOneCardCoversAnExternalCompositeOrAWholeBatch(t *testing.T) {
 	}
 }
 
+func TestACompositeThatStaysInsideHasNoCardAndApprovesNothing(t *testing.T) {
+	t.Parallel()
+	o := newOffice(t)
+	declare(o, action.Spec[errands, action.None]{
+		ID: "errands.inside", Effect: action.External, Composite: true, StaysInside: func(errands) bool { return true }, Run: runErrands,
+	})
+	result := o.invoke(o.agent, "errands.inside", doing(o.add("unasked"), o.mail("asked")))
+	assert.Equal(t, []string{"unasked"}, o.notes())
+	assert.Equal(t, action.Waiting, result.Status)
+	assert.Zero(t, o.sent.Load())
+}
+
 func TestABatchWithOneBadStepNeverStarts(t *testing.T) {
 	t.Parallel()
 	o := withErrands(newOffice(t))
