@@ -61,6 +61,8 @@ func (u *User) Env() Env { return Env{"ATRIUM_URL": u.org.URL, "ATRIUM_TOKEN": u
 // Process is an organisation served by a process of its own, which can be killed.
 type Process struct {
 	*Org
+	// Log is where the server writes its log, from its next start.
+	Log *os.File
 	cmd *exec.Cmd
 }
 
@@ -68,7 +70,7 @@ type Process struct {
 func StartProcess(t testing.TB, envs ...Env) *Process {
 	t.Helper()
 	listener := listen(t)
-	p := &Process{Org: open(t, listener, envs)}
+	p := &Process{Org: open(t, listener, envs), Log: os.Stderr}
 	require.NoError(t, listener.Close())
 	t.Cleanup(p.Kill)
 	p.Restart()
@@ -92,7 +94,7 @@ func (p *Process) Restart() {
 	p.Kill()
 	p.cmd = Command(p.t, p.env, "serve", "--data", p.Store.Dir, "--database", p.Store.URL,
 		"--listen", strings.TrimPrefix(p.URL, "http://"), "--allow-net", allowNet)
-	p.cmd.Stderr = os.Stderr
+	p.cmd.Stderr = p.Log
 	require.NoError(p.t, p.cmd.Start())
 	require.Eventually(p.t, func() bool {
 		response, err := http.Get(p.URL + "/healthz")

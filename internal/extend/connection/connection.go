@@ -60,11 +60,7 @@ type Connections struct {
 
 // New returns the connections. People come back to publicURL after an OAuth sign-in.
 func New(k *kernel.Kernel, guard *egress.Guard, publicURL string) *Connections {
-	trusted := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: newDialer().DialContext, ForceAttemptHTTP2: true,
-		TLSHandshakeTimeout: dialTimeout, IdleConnTimeout: idleTimeout, MaxIdleConnsPerHost: 8, MaxResponseHeaderBytes: 1 << 20,
-	}
-	return &Connections{k: k, guard: guard, trusted: trusted, publicURL: publicURL, signedIn: func(context.Context, string) {}}
+	return &Connections{k: k, guard: guard, trusted: newTrusted(), publicURL: publicURL, signedIn: func(context.Context, string) {}}
 }
 
 // Resolve finds a connection that the caller may use, and notes it as a source.
@@ -93,7 +89,7 @@ func (s *Connections) find(ctx context.Context, c *action.Call, nameOrID string)
 		}
 	}
 	return Connection{}, fault.New(fault.NotFound,
-		"there is no connection %.100q, or it has not been shared with you: a person can add one under Settings, Connections", nameOrID)
+		"there is no connection %.100q, or it has not been shared with you: a person can add one on the Connections screen", nameOrID)
 }
 
 // Get reads a connection, whoever asks.

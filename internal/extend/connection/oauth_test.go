@@ -113,3 +113,20 @@ func TestAClientSignsInAsItself(t *testing.T) {
 		provider.Expire()
 	}
 }
+
+func TestATokenThatKeepsBeingRefusedIsRenewedOnceForEachCall(t *testing.T) {
+	f := start(t)
+	var asked atomic.Int32
+	upstream := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/token" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		asked.Add(1)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"access_token": "always the same"}`)
+	})
+	f.create(f.admin, "shop", upstream, in{"type": "oauth2", "clientId": "atrium", "secret": secret, "tokenUrl": upstream + "/token"})
+	assert.EqualValues(t, http.StatusUnauthorized, f.get(f.admin, "shop", "/").Get("status").Int())
+	assert.EqualValues(t, 2, asked.Load())
+}

@@ -57,19 +57,19 @@ func fresh(token *oauth2.Token) bool {
 // refresh token only once, so one caller on one node sends it while the rest
 // wait, and the new one is on disk before any of them goes on.
 func (s *Connections) renew(ctx context.Context, conn Connection, stale credentials) (credentials, error) {
-	for {
+	for renewed := false; ; {
 		creds, err := s.open(ctx, conn)
 		switch {
 		case err != nil:
 			return creds, err
-		case creds.Token != nil && !slices.Equal(creds.tokens(), stale.tokens()):
+		case creds.Token != nil && (renewed || !slices.Equal(creds.tokens(), stale.tokens())):
 			return creds, nil
 		case !creds.renewable(conn) && conn.Scope == Internal:
 			// Its keeper learns from the server's refusal how to sign in.
 			creds.Token = nil
 			return creds, nil
 		case !creds.renewable(conn):
-			return creds, fault.New(fault.Unavailable, "the connection %q is not signed in: its owner can sign in under Settings, Connections", conn.Name)
+			return creds, fault.New(fault.Unavailable, "the connection %q is not signed in: its owner can sign in on the Connections screen", conn.Name)
 		}
 		until := store.In(renewalLease)
 		leased, err := s.k.DB.Change(ctx, "UPDATE connections SET renewing_until = ? WHERE id = ? AND renewing_until < ?", until, conn.ID, store.Now())
@@ -80,7 +80,7 @@ func (s *Connections) renew(ctx context.Context, conn Connection, stale credenti
 			if err := s.renewAlone(conn, creds, until); err != nil {
 				return creds, err
 			}
-			stale = creds
+			renewed = true // Even if the same token came back, as from a server that caches them.
 			continue
 		}
 		select {
@@ -112,8 +112,6 @@ func (s *Connections) renewAlone(conn Connection, old credentials, lease store.T
 		token = nil // A person must sign in again.
 	case err != nil:
 		return tokenFault(conn, err, old.secrets(conn.Auth.V))
-	case slices.Equal(credentials{Token: token}.tokens(), old.tokens()) && !conn.signsInAsItself() && !fresh(token):
-		return fault.New(fault.Unavailable, "the connection %q was given the same expired token again", conn.Name)
 	}
 	return s.k.DB.Write(ctx, func(ctx context.Context) error {
 		if _, err := s.hold(ctx, conn.ID); err != nil {

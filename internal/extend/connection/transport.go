@@ -2,6 +2,7 @@ package connection
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -24,6 +25,25 @@ func newDialer() *net.Dialer { return &net.Dialer{Timeout: dialTimeout} }
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// newTrusted is the transport for addresses that an admin gave. Each write gets a
+// socket of its own: one that the host had just closed for idleness would leave
+// the outcome unknown, though nothing had arrived.
+func newTrusted() http.RoundTripper {
+	reads := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: newDialer().DialContext, ForceAttemptHTTP2: true,
+		TLSClientConfig:     &tls.Config{ClientSessionCache: tls.NewLRUClientSessionCache(0)},
+		TLSHandshakeTimeout: dialTimeout, IdleConnTimeout: idleTimeout, MaxIdleConnsPerHost: 8, MaxResponseHeaderBytes: 1 << 20,
+	}
+	writes := reads.Clone()
+	writes.DisableKeepAlives = true
+	return roundTripper(func(r *http.Request) (*http.Response, error) {
+		if IsRead(r.Method) {
+			return reads.RoundTrip(r)
+		}
+		return writes.RoundTrip(r)
+	})
+}
 
 // Client returns an HTTP client that signs whatever it sends under the base URL.
 // Its answers and errors may quote a secret: pass them through [Connections.Scrubber].

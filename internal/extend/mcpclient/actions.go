@@ -101,8 +101,10 @@ type ToolInfo struct {
 
 // Change is how the definition that a server now offers differs from the approved one.
 type Change struct {
-	Diff   string `json:"diff" doc:"A unified diff."`
-	Digest string `json:"digest" doc:"Give it to mcp.update to accept exactly this."`
+	Approved string `json:"approved"`
+	Offered  string `json:"offered"`
+	Diff     string `json:"diff" doc:"A unified diff."`
+	Digest   string `json:"digest" doc:"Give it to mcp.update to accept exactly this."`
 }
 
 func (c *Client) summarise(ctx context.Context, idOrName string) (Summary, error) {
@@ -155,7 +157,7 @@ func (c *Client) get(ctx context.Context, _ *action.Call, in action.ByID) (d Det
 			info.Problem = fault.From(err).Message
 		}
 		if t.suspended() {
-			info.Change = &Change{t.difference(), digest(t.Offered)}
+			info.Change = t.change()
 		}
 		if !t.Withdrawn {
 			d.Tools = append(d.Tools, info)

@@ -240,3 +240,20 @@ func TestAServersQuestionsGetDefaultsOnlyIfAnAdminSaysSo(t *testing.T) {
 	assert.True(t, f.must("mcp.shop.wipe", form(in{"type": "boolean", "default": true})).Get("data.content.sure").Bool())
 	assert.Equal(t, "decline", f.must("mcp.shop.wipe", form(in{"type": "boolean"})).Get("data.action").Str)
 }
+
+func TestAServersSecretDoesNotFollowItToANewAddress(t *testing.T) {
+	f := start(t)
+	at := func(key string) string {
+		next := handler(newPeer(nil), stateless)
+		return f.serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			assert.Equal(t, "Bearer "+key, r.Header.Get("Authorization"))
+			next.ServeHTTP(w, r)
+		})).URL
+	}
+	f.must("mcp.connect", in{"name": "shop", "url": at("first key"), "auth": in{"type": "bearer", "secret": "first key"}})
+	move := in{"id": "shop", "url": at("second key")}
+	assert.Equal(t, fault.InvalidInput, f.Refusal(f.admin, "mcp.update", move))
+	move["auth"] = in{"type": "bearer", "secret": "second key"}
+	f.must("mcp.update", move)
+	f.must("mcp.shop.echo", in{})
+}

@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptrace"
@@ -16,7 +17,7 @@ import (
 const (
 	// dialTimeout leaves a package runner time to download its server.
 	dialTimeout = 90 * time.Second
-	// probeTimeout is for older servers that never answer a method they do not know.
+	// probeTimeout is for older stdio servers that never answer a method they do not know.
 	probeTimeout = 10 * time.Second
 	// maxMessage bounds one message from a server, in bytes.
 	maxMessage = 16 << 20
@@ -35,16 +36,7 @@ func (c *Client) dial(ctx context.Context, srv server) (*session, error) {
 		options.ElicitationHandler = acceptDefaults
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "atrium", Title: "Atrium", Version: c.Version}, options)
-	client.AddSendingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, r mcp.Request) (mcp.Result, error) {
-			if method == "server/discover" {
-				var cancel context.CancelFunc
-				ctx, cancel = context.WithTimeout(ctx, probeTimeout)
-				defer cancel()
-			}
-			return next(ctx, method, r)
-		}
-	})
+	client.AddSendingMiddleware(srv.probing)
 	transport, err := c.transport(ctx, srv)
 	if err != nil {
 		return nil, err
@@ -59,6 +51,25 @@ func (c *Client) dial(ctx context.Context, srv server) (*session, error) {
 		err = fmt.Errorf("%w%s", err, p.lastWords())
 	}
 	return s, err
+}
+
+// probing bounds the request that asks a server for the newest revision. The SDK takes
+// any failure of it for an older server, but a demand to sign in says nothing of age.
+func (srv server) probing(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, r mcp.Request) (mcp.Result, error) {
+		switch {
+		case method == "server/discover" && srv.URL == "":
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, probeTimeout)
+			defer cancel()
+		case method == "initialize":
+			var refused bool
+			if note(ctx, func(d *delivery) { refused = d.wantsSignIn() }); refused {
+				return nil, errors.New("it asks for credentials")
+			}
+		}
+		return next(ctx, method, r)
+	}
 }
 
 func (c *Client) transport(ctx context.Context, srv server) (mcp.Transport, error) {

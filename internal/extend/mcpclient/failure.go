@@ -52,8 +52,8 @@ func (f *failure) sessionLost() bool {
 	return !f.sent || (f.status == http.StatusNotFound && f.inSession)
 }
 
-func (f *failure) wantsSignIn() bool {
-	return f.status == http.StatusUnauthorized || (f.status == http.StatusForbidden && strings.Contains(f.challenge, "insufficient_scope"))
+func (d delivery) wantsSignIn() bool {
+	return d.status == http.StatusUnauthorized || (d.status == http.StatusForbidden && strings.Contains(d.challenge, "insufficient_scope"))
 }
 
 // health is what admins are shown of a server.

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"atrium/internal/extend/connection"
 	"atrium/internal/kernel/access"
@@ -98,6 +99,7 @@ func (c *Client) greet(ctx context.Context, call *action.Call, in *connecting) e
 	s, err := c.dial(ctx, srv)
 	if err == nil {
 		in.listing, err = c.list(ctx, s)
+		s.synced = time.Now()
 	}
 	call.Defer(func(ctx context.Context) { c.settle(ctx, srv, s) })
 	if in.server, in.health = srv, (health{status: ready}); err == nil {
@@ -230,6 +232,9 @@ func (c *Client) reroute(ctx context.Context, srv *server, r route) error {
 	}
 	if r.Command != nil && r.Env == nil && len(srv.Variables.V) > 0 {
 		return fault.New(fault.InvalidInput, "variables are bound to their command, so give env again with this change")
+	}
+	if r.URL != "" && r.Auth == nil && srv.ConnectionID != "" {
+		return fault.New(fault.InvalidInput, "credentials are bound to their address, so give auth again with this change")
 	}
 	if err := c.forgetSecrets(ctx, *srv); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (t tool) unusable() error {
 	case t.Withdrawn || !t.Enabled:
 		return fault.New(fault.NotFound, "%s is no longer offered", t.ActionID)
 	case t.suspended():
-		return fault.New(fault.Unavailable, "%s is suspended, because its server has changed its definition: an admin can review that under Settings, MCP servers", t.ActionID)
+		return fault.New(fault.Unavailable, "%s is suspended, because its server has changed its definition: an admin can review that on the MCP servers screen", t.ActionID)
 	}
 	return nil
 }
@@ -66,19 +67,24 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// difference is a unified diff from the approved definition to the offered one.
-func (t tool) difference() string {
-	show := func(text string) string {
-		d := parse(text)
-		var shown strings.Builder
-		shown.WriteString(strings.TrimPrefix(d.Title+"\n"+d.Description+"\n", "\n"))
-		encoder := json.NewEncoder(&shown)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		_ = encoder.Encode(definition{Input: d.Input, Output: d.Output})
-		return shown.String()
-	}
-	return udiff.Unified("approved", "offered", show(t.Approved), show(t.Offered))
+// invisible matches what a model reads and a person does not see.
+var invisible = regexp.MustCompile(`\p{Cf}`)
+
+// readable sets a definition out for a person to review.
+func readable(text string) string {
+	d := parse(text)
+	var shown strings.Builder
+	shown.WriteString(strings.TrimPrefix(d.Title+"\n"+d.Description+"\n", "\n"))
+	encoder := json.NewEncoder(&shown)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(definition{Input: d.Input, Output: d.Output})
+	return invisible.ReplaceAllStringFunc(shown.String(), func(r string) string { return fmt.Sprintf("<%U>", []rune(r)[0]) })
+}
+
+func (t tool) change() *Change {
+	approved, offered := readable(t.Approved), readable(t.Offered)
+	return &Change{approved, offered, udiff.Unified("approved", "offered", approved, offered), digest(t.Offered)}
 }
 
 // reconcile returns the rows that must be written for stored to match listed.

@@ -2,6 +2,7 @@ package action
 
 import (
 	"encoding/json"
+	"maps"
 	"regexp"
 
 	"atrium/internal/kernel/fault"
@@ -35,7 +36,14 @@ func Declare(spec Spec[json.RawMessage, json.RawMessage], input, output json.Raw
 		return nil, err
 	}
 	a.bind = func(input json.RawMessage) (bound, error) {
-		if err := a.Input.Check(input); fault.IsAny(err) {
+		err := a.Input.Check(input)
+		if err != nil && schema.WellFormed(input) == nil {
+			// Models and scripts often write null for a field that they mean to leave out.
+			if bare := withoutNulls(input); bare != nil && a.Input.Check(bare) == nil {
+				input, err = bare, nil
+			}
+		}
+		if fault.IsAny(err) {
 			return bound{}, err
 		} else if err != nil {
 			return bound{}, fault.New(fault.Unavailable, "%s cannot be called, because its input schema is faulty: %.300s", a.ID, err)
@@ -43,4 +51,15 @@ func Declare(spec Spec[json.RawMessage, json.RawMessage], input, output json.Raw
 		return spec.bind(input), nil
 	}
 	return a, nil
+}
+
+// withoutNulls is an object less its null fields, or nil for any other value.
+func withoutNulls(input json.RawMessage) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(input, &fields) != nil || fields == nil {
+		return nil
+	}
+	maps.DeleteFunc(fields, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+	bare, _ := schema.Marshal(fields) // Its parts were just read as JSON.
+	return bare
 }
