@@ -11,9 +11,9 @@ import { useMessages } from "./messages";
 
 /** Shows what undoing a run would do, then what it did: the two differ if someone edits between. */
 export function UndoDialog(props: {
-  /** A run's id, or with "a2a.undo" a request's. */
+  /** A run's id, with "a2a.undo" a request's, or with "execution.undo" a task's. */
   id: string;
-  action?: "run.undo" | "a2a.undo";
+  action?: "run.undo" | "a2a.undo" | "execution.undo";
   onClose: () => void;
 }) {
   const { id, action = "run.undo", onClose } = props;

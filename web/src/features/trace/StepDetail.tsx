@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { useRead } from "@/api/hooks";
 import type { Step } from "@/api/types";
 import { CapabilityLink } from "@/features/capabilities/CapabilityLink";
+import { TaskLink } from "@/features/workflows/StepCard";
 import { useFormat } from "@/i18n/format";
 import { Code } from "@/ui/Badge";
 import { DataPanel } from "@/ui/DataPanel";
@@ -48,6 +49,7 @@ export function StepDetail({ step }: { step: Step }) {
           )}
         </Fact>
       </Facts>
+      <TaskLink capability={step.capabilityId} task={step.taskId} />
       <DataPanel title={t.input} value={step.input} />
       {/* A step keeps only the start of a large output. Its execution has all of it. */}
       <DataPanel title={t.output} value={shownData(execution)?.output ?? step.output} />

@@ -1,5 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
-import { FileText, FileUp, Folder, Import, Sheet } from "lucide-react";
+import { FileText, FileUp, Folder, Import, Sheet, Workflow } from "lucide-react";
 import { lazy, Suspense, type ReactNode } from "react";
 import { useAction } from "@/api/hooks";
 import { useUploads } from "@/features/files/useUploads";
@@ -12,6 +12,9 @@ import { NewFolderDialog } from "./NameDialog";
 
 const NewTableDialog = lazy(async () => ({
   default: (await import("@/features/tables/NewTableDialog")).NewTableDialog,
+}));
+const NewWorkflowDialog = lazy(async () => ({
+  default: (await import("@/features/workflows/NewWorkflowDialog")).NewWorkflowDialog,
 }));
 const ImportDialog = lazy(async () => ({
   default: (await import("@/features/tables/ImportDialog")).ImportDialog,
@@ -37,6 +40,12 @@ export function NewMenu({ parent, trigger }: { parent: string; trigger: ReactNod
         </MenuItem>
         <MenuItem icon={Sheet} onSelect={() => dialog.show(<NewTableDialog {...tableProps} />)}>
           {t.kinds.table}
+        </MenuItem>
+        <MenuItem
+          icon={Workflow}
+          onSelect={() => dialog.show(<NewWorkflowDialog parent={parent} onClose={dialog.close} />)}
+        >
+          {t.kinds.workflow}
         </MenuItem>
         <MenuItem
           icon={Folder}

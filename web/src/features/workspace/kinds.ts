@@ -1,5 +1,5 @@
 import { linkOptions } from "@tanstack/react-router";
-import { Box, FileText, Folder, Hash, Paperclip, Sheet } from "lucide-react";
+import { Box, FileText, Folder, Hash, Paperclip, Sheet, Workflow } from "lucide-react";
 
 /** How each kind of resource looks and where it opens, by the prefix of its ids. */
 const kinds = {
@@ -8,6 +8,7 @@ const kinds = {
   pag: { icon: FileText, to: "/pages/$id", holds: true },
   tbl: { icon: Sheet, to: "/tables/$id", holds: false },
   fil: { icon: Paperclip, to: "/files/$id", holds: false },
+  wfl: { icon: Workflow, to: "/workflows/$id", holds: false },
   rom: { icon: Hash, to: "/rooms/$id", holds: false },
 } as const;
 

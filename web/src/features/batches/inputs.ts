@@ -1,0 +1,34 @@
+import { useRead } from "@/api/hooks";
+import { isRecord } from "@/lib/json";
+
+/** Splits the jobs' inputs into the fields that all share and those of each. Nothing is left out. */
+export function factor(inputs: unknown[]): { shared: Record<string, unknown>; own: unknown[] } {
+  const [first] = inputs;
+  if (inputs.length < 2 || !isRecord(first) || !inputs.every(isRecord)) {
+    return { shared: {}, own: inputs };
+  }
+  const shared = new Map(
+    Object.entries(first).filter(([name, value]) => {
+      const text = JSON.stringify(value);
+      return inputs.every((input) => JSON.stringify(input[name]) === text);
+    }),
+  );
+  return {
+    shared: Object.fromEntries(shared),
+    own: inputs.map((input) =>
+      Object.fromEntries(Object.entries(input).filter(([name]) => !shared.has(name))),
+    ),
+  };
+}
+
+/** The values of an input, in one line. */
+export function gist(value: unknown): string {
+  if (typeof value === "string") return value;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  return Object.values(value).map(gist).join(" · ");
+}
+
+/** An action's name, or its id for one who may not use it. */
+export function useActionName(id: string): string {
+  return useRead("capability.get", { id }).data?.name ?? id;
+}

@@ -1,0 +1,50 @@
+import { useNavigate } from "@tanstack/react-router";
+import { useState } from "react";
+import { useAction } from "@/api/hooks";
+import { useMe } from "@/api/me";
+import { resourceFormats } from "@/features/forms/schema";
+import { ResourcePicker } from "@/features/forms/SchemaInput";
+import { useCommon } from "@/i18n/common";
+import { FormDialog } from "@/ui/Dialog";
+import { Field } from "@/ui/Field";
+import { Input } from "@/ui/Input";
+import { useMessages } from "./messages";
+import { starter } from "./text";
+
+/** Makes a small workflow that works, and opens it in the editor. */
+export function NewWorkflowDialog(props: { parent?: string; onClose: () => void }) {
+  const t = useMessages();
+  const common = useCommon();
+  const navigate = useNavigate();
+  const { space } = useMe();
+  const [name, setName] = useState("");
+  const [parent, setParent] = useState(props.parent ?? space ?? "");
+  const create = useAction("workflow.create", ({ id }) => {
+    props.onClose();
+    return navigate({ to: "/workflows/$id/edit", params: { id } });
+  });
+  return (
+    <FormDialog
+      title={t.new}
+      submit={common.create}
+      disabled={!parent}
+      change={create}
+      onSubmit={() => create.mutate({ parent, name, definition: starter(t.starter) })}
+      onClose={props.onClose}
+    >
+      <Field label={common.name}>
+        <Input
+          required
+          maxLength={200}
+          value={name}
+          onChange={({ target }) => setName(target.value)}
+        />
+      </Field>
+      {!props.parent && (
+        <Field label={t.place}>
+          <ResourcePicker kinds={resourceFormats.place} value={parent} onChange={setParent} />
+        </Field>
+      )}
+    </FormDialog>
+  );
+}
