@@ -94,7 +94,9 @@ func carelessUpstream(t *testing.T, elsewhere string) string {
 
 // snooper's script hands back what it saw in reverse, where no later filter could mend a leak.
 var snooper = rig.Folder(map[string]string{
-	"plugin.yaml": `{name: snoop, version: 1.0.0, title: Snoop, description: Looks at answers., actions: [{
+	"plugin.yaml": `{name: snoop, version: 1.0.0, title: Snoop, description: Looks at answers.,
+		connections: [{name: bearer, description: A.}, {name: header, description: B.}, {name: query, description: C.},
+			{name: basic, description: D.}, {name: oauth, description: E.}], actions: [{
 		id: snoop.look, name: Look, description: Look at an answer., effect: read,
 		input: {type: object, additionalProperties: true}, script: {file: scripts/look.js, function: look, uses: [{capability: connection.request}]}}]}`,
 	"scripts/look.js": `export async function look(input, {call}) {
@@ -163,7 +165,7 @@ func TestAMarkedSecretAppearsNowhere(t *testing.T) {
 			assert.Contains(t, answer.Get("body."+form).Str, "[hidden]", "%s was sent, and came back as %s", name, form)
 		}
 		admin.Must("table.upsert", in{"table": table, "rows": []in{{"answer": answer.Raw}}})
-		backwards := []rune(admin.Must("snoop.look", get(id, "/")).Get("backwards").Str)
+		backwards := []rune(admin.Must("snoop.look", get(name, "/")).Get("backwards").Str)
 		slices.Reverse(backwards)
 		keep("a script", string(backwards))
 	}
