@@ -280,6 +280,21 @@ func TestLeavingTheRoomEndsATurn(t *testing.T) {
 	assert.Empty(t, c.said(ann, 0))
 }
 
+func TestATurnThatWaitsForSomeoneWhoIsGoneIsNotShown(t *testing.T) {
+	t.Parallel()
+	org, _ := withModel(t, recites)
+	ann, bob, cy := org.Admin, org.Invite("bob", "member"), org.Invite("cy", "member")
+	c := newChat(t, ann, bob.ID, cy.ID)
+	for _, asker := range []*rig.User{bob, cy} {
+		c.post(asker, orders(wonders("Which shop?")))
+	}
+	waiting := func(list gjson.Result) bool { return len(list.Get(`items.#(status=="waiting")#`).Array()) == 2 }
+	ann.Await("turn.list", in{"place": c.room}, waiting)
+	ann.Must("room.remove", in{"room": c.room, "member": bob.ID})
+	ann.Must("user.update", in{"id": cy.ID, "active": false})
+	assert.Empty(t, ann.Must("turn.list", in{"place": c.room}).Get("items").Array())
+}
+
 func TestAgentsThatCallOnEachOtherAreStopped(t *testing.T) {
 	t.Parallel()
 	var everyAgent sync.Map

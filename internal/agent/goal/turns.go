@@ -79,6 +79,9 @@ func (rt *Runtime) listTurns(ctx context.Context, c *action.Call, in inPlace) (l
 			return list, err
 		}
 		for _, r := range runs {
+			if rt.abandoned(ctx, r) && r.AskerID != c.Asker.ID {
+				continue
+			}
 			t, err := rt.showTurn(ctx, c, r)
 			if err != nil {
 				return list, err
@@ -91,6 +94,16 @@ func (rt *Runtime) listTurns(ctx context.Context, c *action.Call, in inPlace) (l
 	slices.SortFunc(list.Items, func(a, b Turn) int { return cmp.Compare(a.RunID, b.RunID) })
 	list.Items = slices.CompactFunc(list.Items, func(a, b Turn) bool { return a.RunID == b.RunID })
 	return list, nil
+}
+
+// abandoned reports whether a turn waits for someone who has left its place or
+// been deactivated. Nobody else can answer or stop it.
+func (rt *Runtime) abandoned(ctx context.Context, r *run) bool {
+	if r.State != Waiting {
+		return false
+	}
+	_, err := (&loop{Runtime: rt, run: r}).caller(ctx)
+	return fault.IsAny(err)
 }
 
 func (rt *Runtime) showTurn(ctx context.Context, c *action.Call, r *run) (t Turn, err error) {
