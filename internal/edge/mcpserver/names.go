@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"atrium/internal/kernel"
+	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 )
 
@@ -40,7 +41,7 @@ func toolName(id string) string {
 // names are the tool names of all actions at one moment.
 type names struct {
 	version int
-	all     []*action.Action
+	all     []*action.Action          // In the order of their ids.
 	actions map[string]*action.Action // By name.
 	of      map[string]string         // By id.
 }
@@ -60,6 +61,21 @@ func nameAll(all []*action.Action) *names {
 		}
 	}
 	return n
+}
+
+// matching looks only among the ids that start as the pattern does.
+func (n *names) matching(pattern string) (found []*action.Action) {
+	prefix, _, _ := strings.Cut(pattern, "*")
+	from, _ := slices.BinarySearchFunc(n.all, prefix, func(a *action.Action, id string) int { return strings.Compare(a.ID, id) })
+	for _, a := range n.all[from:] {
+		if !strings.HasPrefix(a.ID, prefix) {
+			break
+		}
+		if access.Matches([]string{pattern}, a.ID) {
+			found = append(found, a)
+		}
+	}
+	return found
 }
 
 // nameIndex follows the registry.

@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/schema"
@@ -102,12 +101,12 @@ func (c *client) chosenTools(ctx context.Context, most int) (tools []*mcp.Tool, 
 		return nil, err
 	}
 	seen := map[*action.Action]bool{}
-	for i := range patterns {
-		for _, a := range names.all {
+	for _, pattern := range patterns {
+		for _, a := range names.matching(pattern) {
 			if len(tools) == most {
 				return tools, nil
 			}
-			if seen[a] || !access.Matches(patterns[i:i+1], a.ID) {
+			if seen[a] {
 				continue
 			}
 			seen[a] = true

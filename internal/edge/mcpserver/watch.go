@@ -17,7 +17,7 @@ import (
 const (
 	maxSubscriptions = 1000
 	// lookGap keeps a busy log from making each open stream busy too.
-	lookGap = 200 * time.Millisecond
+	lookGap = 500 * time.Millisecond
 )
 
 // subscribe checks no right, since the events that it waits for are filtered by rights.
