@@ -45,6 +45,16 @@ const room = createRoute({
   component: lazyRouteComponent(() => import("./features/rooms/RoomScreen")),
 });
 
+const workflow = createRoute({
+  getParentRoute: () => app,
+  path: "/workflows/$id",
+  // A run whose input fills the form.
+  validateSearch: ({ like }): { like?: string } => ({
+    like: typeof like === "string" ? like : undefined,
+  }),
+  component: lazyRouteComponent(() => import("./features/workflows/WorkflowScreen")),
+});
+
 /** Where the mention of a person leads. */
 const person = createRoute({
   getParentRoute: () => app,
@@ -55,6 +65,7 @@ const person = createRoute({
 const routeTree = root.addChildren([
   entrance("/setup", () => import("./features/auth/JoinScreen")),
   entrance("/join", () => import("./features/auth/JoinScreen")),
+  entrance("/oauth/authorize", () => import("./features/mcpserver/ConsentScreen")),
   entrance("/setup/model", () => import("./features/models/SetupModelScreen")),
   app.addChildren([
     screen("/", () => import("./features/goals/HomeScreen")),
@@ -70,8 +81,23 @@ const routeTree = root.addChildren([
     screen("/capabilities", () => import("./features/capabilities/CapabilitiesScreen")),
     screen("/capabilities/$id", () => import("./features/capabilities/CapabilityScreen")),
     screen("/skills", () => import("./features/skills/SkillsScreen")),
+    screen("/skills/new", () => import("./features/skills/NewSkillScreen")),
+    screen("/skills/proposals", () => import("./features/skills/ProposalsScreen")),
+    screen("/skills/proposals/$id", () => import("./features/skills/ProposalScreen")),
     screen("/skills/$id", () => import("./features/skills/SkillScreen")),
+    screen("/skills/$id/edit", () => import("./features/skills/EditSkillScreen")),
+    screen("/settings/rules", () => import("./features/skills/RulesScreen")),
+    screen("/workflows", () => import("./features/workflows/WorkflowsScreen")),
+    workflow,
+    screen("/workflows/$id/edit", () => import("./features/workflows/EditScreen")),
+    screen("/workflow-runs/$id", () => import("./features/workflows/RunScreen")),
+    screen("/batches/$id", () => import("./features/batches/BatchScreen")),
     screen("/models", () => import("./features/models/ModelsScreen")),
+    screen("/settings/connections", () => import("./features/connections/ConnectionsScreen")),
+    screen("/settings/mcp", () => import("./features/mcp/ServersScreen")),
+    screen("/settings/mcp/$id", () => import("./features/mcp/ServerScreen")),
+    screen("/settings/plugins", () => import("./features/plugins/PluginsScreen")),
+    screen("/settings/plugins/$id", () => import("./features/plugins/PluginScreen")),
     screen("/members", () => import("./features/members/MembersScreen")),
     screen("/audit", () => import("./features/audit/AuditScreen")),
     screen("/account", () => import("./features/account/AccountScreen")),

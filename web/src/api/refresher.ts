@@ -8,7 +8,7 @@ import type { Query, QueryClient } from "@tanstack/react-query";
 const affected: Record<string, string[] | undefined> = {
   goal: ["goal", "run", "turn", "agent", "audit"],
   step: ["run", "turn", "execution"],
-  task: ["task"],
+  task: ["task", "workflow", "batch"],
   approval: ["approval", "disclosure", "goal", "run", "turn", "inbox"],
   comment: ["comment"],
   room: ["room"],
@@ -16,6 +16,9 @@ const affected: Record<string, string[] | undefined> = {
   a2a: ["a2a"],
   agent: ["agent", "principal"],
   model: ["model"],
+  skill: ["skill", "rules", "capability"],
+  connection: ["connection", "plugin"],
+  mcp: ["mcp", "capability"],
 };
 
 /**
