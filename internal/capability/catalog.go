@@ -40,7 +40,8 @@ type Entry struct {
 	Keywords string
 	// Resource, if set, is what it belongs to. Only those who can read that find it.
 	Resource string
-	// Permits, if set, says why a caller may not know of it, or returns nil.
+	// Permits, if set, says why a caller may not know of it, or returns nil. Its
+	// answer is remembered until the catalogue changes, so it may rest on nothing else.
 	Permits func(access.Caller) error
 	// Applies, if set, says whether it is the one of its id for a caller. Such
 	// entries may share an id, and at most one of them applies to anyone.

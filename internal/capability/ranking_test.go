@@ -95,3 +95,14 @@ func TestAnAskersOwnCallsReorderTheirResults(t *testing.T) {
 	k.Grant(assistant.Audience, bob.Chain[0], access.Viewer)
 	assert.Equal(t, untouched, order(assistant), "Bob would see the order")
 }
+
+func TestAChangeOfStandingOrLimitsHoldsForTheNextSearch(t *testing.T) {
+	t.Parallel()
+	c, _ := catalogOf(t, define("order.refund", "Refund.", forAdmins))
+	refund, caller := capability.Query{Query: "refund"}, member
+	caller.Asker.Role = access.Admin
+	assert.Len(t, found(t, c, caller, refund), 1)
+	assert.Empty(t, found(t, c, member, refund))
+	caller.Authority.Limits = []access.Limits{{Deny: []string{"order.*"}}}
+	assert.Empty(t, found(t, c, caller, refund))
+}

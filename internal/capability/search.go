@@ -45,8 +45,7 @@ func (c *Catalog) Search(ctx context.Context, caller access.Caller, q Query) ([]
 	if err != nil {
 		return nil, err
 	}
-	among := each(s.entries, func(e *Entry) bool { return e.isOneOf(q.Types) && v.permits(e) })
-	scores := c.relevance(ctx, s, caller.Asker.ID, q.Query, among)
+	scores := c.relevance(ctx, s, caller.Asker.ID, q.Query, v.candidates(s, q.Types))
 	for i, score := range scores {
 		if score > 0 {
 			scores[i] *= experience.weigh(s.entries[i])

@@ -3,19 +3,21 @@ package capability
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/schema"
 	"atrium/internal/lexical"
 	"atrium/internal/model/embedding"
 )
 
-// snapshot is the catalogue at one moment. It never changes.
+// snapshot is the catalogue at one moment. Its entries never change.
 type snapshot struct {
 	version   int
 	entries   []*Entry // By id.
@@ -23,6 +25,34 @@ type snapshot struct {
 	// These follow the order of the entries, and are made when first needed.
 	index func() *lexical.Index
 	texts func() []embedding.Text
+
+	mu      sync.Mutex
+	callers []permitted // The latest few.
+}
+
+// permitted is what each entry's Permits says of one caller.
+type permitted struct {
+	caller  access.Caller
+	entries []bool
+}
+
+// permittedTo saves asking thousands of entries again. A caller whose standing
+// or limits have changed is another caller.
+func (s *snapshot) permittedTo(caller access.Caller) []bool {
+	const mostCallers = 32
+	s.mu.Lock()
+	callers := s.callers
+	s.mu.Unlock()
+	for _, known := range callers {
+		if known.caller.Asker.ID == caller.Asker.ID && reflect.DeepEqual(known.caller, caller) {
+			return known.entries
+		}
+	}
+	entries := each(s.entries, func(e *Entry) bool { return e.permits(caller) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.callers = append([]permitted{{caller, entries}}, s.callers[:min(len(s.callers), mostCallers-1)]...)
+	return entries
 }
 
 // snapshot catches up with what any node has supplied.

@@ -24,15 +24,31 @@ func (c *Catalog) viewOf(ctx context.Context, caller access.Caller, resources ..
 }
 
 func (v *view) shows(ctx context.Context, e *Entry) (bool, error) {
-	if !v.permits(e) {
+	if !v.opens(e.Resource) || !e.permits(v.caller) {
 		return false, nil
 	}
 	return v.applies(ctx, e)
 }
 
-// permits is the part of shows that is cheap enough to ask of every entry.
-func (v *view) permits(e *Entry) bool {
-	return (e.Resource == "" || v.reaches[e.Resource] != access.Closed) && (e.Permits == nil || e.Permits(v.caller) == nil)
+// candidates asks of every entry the part of shows that is cheap.
+func (v *view) candidates(s *snapshot, types []Type) []bool {
+	among := slices.Clone(s.permittedTo(v.caller))
+	resource, open := "", true // A server's tools are neighbours, so one look-up serves them all.
+	for i, e := range s.entries {
+		if e.Resource != resource {
+			resource, open = e.Resource, v.opens(e.Resource)
+		}
+		among[i] = among[i] && open && e.isOneOf(types)
+	}
+	return among
+}
+
+func (v *view) opens(resource string) bool {
+	return resource == "" || v.reaches[resource] != access.Closed
+}
+
+func (e *Entry) permits(caller access.Caller) bool {
+	return e.Permits == nil || e.Permits(caller) == nil
 }
 
 func (v *view) applies(ctx context.Context, e *Entry) (bool, error) {

@@ -26,7 +26,7 @@ func (g *Graph) Reaches(ctx context.Context, c Caller, ids ...string) (map[strin
 			Common bool
 		}](ctx, g.db, `SELECT r.id, EXISTS (SELECT 1 FROM lineage above JOIN grants wide ON wide.resource_id = above.ancestor_id
 				WHERE above.resource_id = r.id AND wide.principal_id = ?) AS common
-			FROM resources r WHERE r.id IN (?) AND ?`, Everyone, chunk, c.CanOpen("r.id"))
+			FROM resources r WHERE r.id IN (?) AND r.state = ? AND ?`, Everyone, chunk, Live, c.Can("r.id", Viewer))
 		if err != nil {
 			return nil, err
 		}
