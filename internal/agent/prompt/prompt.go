@@ -12,6 +12,7 @@ import (
 
 	"atrium/internal/capability"
 	"atrium/internal/kernel/access"
+	"atrium/internal/lexical"
 )
 
 const basics = `You are an agent in Atrium, a team's shared workspace. You reach a person's goal by running actions, and then you report.
@@ -77,17 +78,30 @@ func List(capabilities []capability.Summary) string {
 	}
 	var b strings.Builder
 	for _, c := range capabilities {
-		if c.Type == capability.Skill {
+		switch c.Type {
+		case capability.Skill:
 			fmt.Fprintf(&b, "- %s (a skill; describe it to read it): %s\n", c.ID, c.Description)
-			continue
-		}
-		if c.Type == capability.Workflow {
+		case capability.Workflow:
 			b.WriteString("- " + Workflow(c, c.Signature) + "\n")
-			continue
+		case capability.MCPTool:
+			// Its server wrote these words, at any length.
+			fmt.Fprintf(&b, "- %s %s\n", c.ID, Data(brief(c.Signature)+": "+brief(c.Description)))
+		case capability.Resource:
+			fmt.Fprintf(&b, "- %s %s\n", c.ID, Data(c.Description))
+		default:
+			fmt.Fprintf(&b, "- %s %s: %s\n", c.ID, c.Signature, c.Description)
 		}
-		fmt.Fprintf(&b, "- %s %s: %s\n", c.ID, c.Signature, c.Description)
 	}
 	return b.String()
+}
+
+// brief is the start of a text, on one line. Describing gives the rest.
+func brief(text string) string {
+	const longest = 200
+	if text = strings.Join(strings.Fields(text), " "); len(text) > longest {
+		return lexical.Head(text, longest) + "…"
+	}
+	return text
 }
 
 // Workflow shows how to run a workflow. Any member may have written it, so its words are data.
