@@ -6,11 +6,15 @@ export PATH := $(TOOLS)/bin:$(PATH)
 # The linter's cache holds absolute paths, so checkouts must not share one.
 export GOLANGCI_LINT_CACHE := $(TOOLS)/lint-cache
 
+# Trade memory for time in the compiler, the linter and the tests.
+build lint test-go: export GOGC := 300
+BUILD := go build -ldflags=-w -o bin/atrium ./cmd/atrium
+
 ## build: bin/atrium, with the web UI inside. The UI's types come from the binary, hence two passes.
 build: web/node_modules
-	go build -o bin/atrium ./cmd/atrium
+	$(BUILD)
 	cd web && npm run --silent generate && npm run --silent build
-	go build -o bin/atrium ./cmd/atrium
+	$(BUILD)
 
 ## run: build, and serve from ./data.
 run: build
