@@ -18,7 +18,7 @@ export function NewWorkflowDialog(props: { parent?: string; onClose: () => void 
   const navigate = useNavigate();
   const { space } = useMe();
   const [name, setName] = useState("");
-  const [parent, setParent] = useState(props.parent ?? space ?? "");
+  const [parent, setParent] = useState(props.parent ?? space);
   const create = useAction("workflow.create", ({ id }) => {
     props.onClose();
     return navigate({ to: "/workflows/$id/edit", params: { id } });

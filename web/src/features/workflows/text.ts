@@ -27,7 +27,7 @@ export function withStep(text: string, name: string, body: string[]): string {
 
   const stem = name.replace(/\W/g, "_");
   let id = stem;
-  for (let count = 2; new RegExp(`id: ${id}\\b`).test(text); count++) id = stem + count;
+  for (let count = 2; new RegExp(`id: ${id}\\b`).test(text); count++) id = `${stem}${count}`;
   const step = [`- id: ${id}`, ...body.map((line) => `  ${line}`)].map((line) => indent + line);
   lines.splice(end < 0 ? lines.length : end, 0, ...step);
   return `${lines.join("\n")}\n`;
