@@ -3,6 +3,7 @@ import { useRead } from "@/api/hooks";
 import { GoalBox } from "@/features/goals/GoalBox";
 import { RecentGoals } from "@/features/goals/GoalList";
 import { ReceivedRequests } from "@/features/requests/ReceivedRequests";
+import { AgentRules } from "@/features/skills/AgentRules";
 import { useFormat } from "@/i18n/format";
 import { Stat, Stats } from "@/ui/Facts";
 import { Loaded } from "@/ui/Loaded";
@@ -36,6 +37,7 @@ export default function AgentScreen() {
               <RecentGoals agent={id} />
             </Section>
             <AgentProfile agent={agent} />
+            <AgentRules agent={id} />
           </>
         )}
       </Loaded>

@@ -1,6 +1,7 @@
 import { ShieldCheck } from "lucide-react";
 import { useState } from "react";
 import { usePages } from "@/api/hooks";
+import { WaitingProposals } from "@/features/skills/ProposalList";
 import { Empty } from "@/ui/Empty";
 import { Loaded, LoadMore } from "@/ui/Loaded";
 import { Screen, ScreenHeader } from "@/ui/Screen";
@@ -19,6 +20,7 @@ export default function ApprovalsScreen() {
   return (
     <Screen>
       <ScreenHeader title={t.approvals} description={t.approvalsHint} actions={filter} />
+      <WaitingProposals />
       <Loaded
         query={approvals}
         empty={<Empty icon={ShieldCheck} title={t.nothing} hint={t.nothingHint} />}
