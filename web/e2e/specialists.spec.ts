@@ -128,6 +128,33 @@ test("the inbox takes an answer and an approval in place, and leads to the rest"
   expect(model.conversation()).toContain("They pay late.");
 });
 
+test("an owner reviews a reply beside its request, and seeing the reply reads it", async ({
+  admin,
+  visitor,
+  model,
+}) => {
+  await teamSpace(admin, visitor);
+  const legal = await newSpecialist(admin);
+  await act(admin, "agent.update", { id: legal, requests: { review: true } });
+  model.script({ text: "They pay late." });
+  const { id } = await act(visitor, "a2a.send", { agent: legal, message: "Can we trust them?" });
+  await visitor.goto("/goals");
+
+  await admin.goto("/inbox");
+  const card = admin.getByRole("article");
+  await expect(card).toContainText("these words go out in answer to");
+  await expect(card).toContainText("They pay late.");
+  await expect(card.getByRole("link", { name: "Can we trust them?" })).toHaveAttribute(
+    "href",
+    `/requests/${id}`,
+  );
+  await card.getByRole("button", { name: "Approve" }).click();
+
+  await expect(visitor.getByRole("link", { name: "Inbox 1" })).toBeVisible();
+  await visitor.goto(`/requests/${id}`);
+  await expect.poll(async () => (await act(visitor, "inbox.count", {})).unread).toBe(0);
+});
+
 test("an agent that is mentioned in a comment answers in its thread", async ({ admin, model }) => {
   const page = await newPage(admin, "Oolong costs 12.50\n");
   let finish = () => {};

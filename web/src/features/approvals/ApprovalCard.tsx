@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { ShieldCheck } from "lucide-react";
 import { useRead } from "@/api/hooks";
 import type { Approval } from "@/api/types";
+import { BatchRequest, isBatchRequest } from "@/features/batches/BatchRequest";
 import { CapabilityLink } from "@/features/capabilities/CapabilityLink";
 import { toNames } from "@/features/comments/mentions";
 import { originOf } from "@/features/goals/origin";
@@ -27,6 +28,8 @@ export function ApprovalCard({
 }) {
   const t = useMessages();
   const { status, agent, asker } = approval;
+  const review = approval.reasons.some(({ kind }) => kind === "review");
+  const request = approval.reasons[0]?.request;
   const aside = (
     <>
       <Time at={approval.createdAt} />
@@ -35,24 +38,41 @@ export function ApprovalCard({
   );
 
   return (
-    <Card icon={ShieldCheck} title={approval.name} urgent={status === "pending"} aside={aside}>
+    <Card
+      icon={ShieldCheck}
+      title={review ? t.review : approval.name}
+      urgent={status === "pending"}
+      aside={aside}
+    >
       <Facts>
         <Fact label={t.from}>{agent ? t.requestedBy(agent.name, asker.name) : asker.name}</Fact>
-        {approval.runId && !insideGoal && <GoalFact runId={approval.runId} />}
-        <Fact label={t.capability}>
-          <CapabilityLink id={approval.capability} />
-        </Fact>
+        {request ? (
+          <RequestFact id={request} asker={asker.name} />
+        ) : (
+          approval.runId && !insideGoal && <GoalFact runId={approval.runId} />
+        )}
+        {!review && (
+          <Fact label={t.capability}>
+            <CapabilityLink id={approval.capability} />
+          </Fact>
+        )}
         <Fact label={t.why}>
-          <Reasons reasons={approval.reasons} />
+          <Reasons reasons={approval.reasons} asker={asker.name} />
         </Fact>
         <Fact label={t.decidedBy}>{approval.decidedBy?.name}</Fact>
         <Fact label={t.decisionNote}>{approval.note}</Fact>
       </Facts>
       {approval.hidden ? (
         <Notice tone="neutral" title={t.hidden} />
+      ) : isBatchRequest(approval.capability, approval.input) ? (
+        <BatchRequest
+          request={approval.input}
+          names={new Map(Object.entries(approval.titles))}
+          whole={status === "pending"}
+        />
       ) : (
         // Nothing may be scrolled out of sight in what a person is about to approve.
-        <Panel title={t.input} whole={status === "pending"}>
+        <Panel title={review ? t.words : t.input} whole={status === "pending"}>
           <DataView
             value={approval.input}
             names={new Map(Object.entries(approval.titles))}
@@ -62,6 +82,19 @@ export function ApprovalCard({
       )}
       {status === "pending" && <Decision approval={approval} />}
     </Card>
+  );
+}
+
+/** Links to the request that a specialist is working on, by its opening words. */
+function RequestFact({ id, asker }: { id: string; asker: string }) {
+  const t = useMessages();
+  const opening = useRead("a2a.get", { id }).data?.entries[0]?.text;
+  return (
+    <Fact label={t.request}>
+      <Link to="/requests/$id" params={{ id }} className="line-clamp-2 link">
+        {opening ? toNames(opening).text : t.requestFrom(asker)}
+      </Link>
+    </Fact>
   );
 }
 

@@ -5,11 +5,12 @@ import { useMessages } from "./messages";
 type Reason = Approval["reasons"][number];
 
 /** Why a call waits, in the reader's language. */
-export function Reasons({ reasons }: { reasons: Reason[] }) {
+export function Reasons({ reasons, asker }: { reasons: Reason[]; asker: string }) {
   const t = useMessages();
+  const plain = { ...t.reasons, review: t.reviewWhy(asker) };
   return reasons.map((reason, index) => (
     <p key={index}>
-      {reason.kind === "disclosure" ? <Disclosure reason={reason} /> : t.reasons[reason.kind]}
+      {reason.kind === "disclosure" ? <Disclosure reason={reason} /> : plain[reason.kind]}
     </p>
   ));
 }

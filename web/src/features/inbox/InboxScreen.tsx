@@ -95,5 +95,8 @@ function Approval({ id }: { id: string }) {
 
 function Question({ request }: { request: string }) {
   const query = useRead("a2a.get", { id: request });
-  return <Loaded query={query}>{(data) => <RequestCard request={data} />}</Loaded>;
+  // A reply that comes at once is shown only until this card goes, so it has not been seen.
+  return (
+    <Loaded query={query}>{(data) => <RequestCard request={{ ...data, unread: false }} />}</Loaded>
+  );
 }

@@ -15,6 +15,7 @@ import { toastOnError } from "@/ui/toast";
 import { useDialog } from "@/ui/useDialog";
 import { useMessages } from "./messages";
 import { isOpen, RequestStatus, type Request } from "./RequestStatus";
+import { useSeen } from "./useSeen";
 
 /** A request to a specialist, from start to end. Only its sender can act on it. */
 export function RequestCard({ request, untitled }: { request: Request; untitled?: boolean }) {
@@ -23,10 +24,12 @@ export function RequestCard({ request, untitled }: { request: Request; untitled?
   const mine = useMe().id === from.id;
   const couldComment = request.shared.some(({ role }) => role === "commenter");
   const question =
-    mine && request.status === "asking" && entries.findLast(({ kind }) => kind === "question");
+    mine && request.status === "asking" && entries.find((entry) => entry.id === request.question);
+  const card = useSeen(request);
 
   return (
     <article
+      ref={card}
       aria-label={t.requestTo(agent.name)}
       className={cn("shrink-0 overflow-hidden card", question && "border-warning/40")}
     >
@@ -53,7 +56,7 @@ export function RequestCard({ request, untitled }: { request: Request; untitled?
         {entries.map((entry) => (
           <Entry key={entry.id} request={request} entry={entry} />
         ))}
-        {question && <Answer key={question.id} id={id} options={question.options} />}
+        {question && <Answer key={question.id} id={id} question={question} />}
       </div>
       <footer
         className={cn(
@@ -93,13 +96,13 @@ function Entry({ request, entry }: { request: Request; entry: Request["entries"]
   );
 }
 
-function Answer({ id, options }: { id: string; options?: string[] }) {
+function Answer({ id, question }: { id: string; question: Request["entries"][number] }) {
   const send = useAction("a2a.answer");
   return (
     <AnswerForm
-      options={options}
+      options={question.options}
       change={send}
-      onAnswer={(answer) => send.mutate({ id, answer })}
+      onAnswer={(answer) => send.mutate({ id, question: question.id, answer })}
     />
   );
 }
