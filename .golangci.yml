@@ -78,6 +78,7 @@ linters:
             - atrium/internal/model
             - atrium/internal/capability
             - atrium/internal/workspace
+            - atrium/internal/org
             - atrium/internal/extend
             - atrium/internal/automate
         agent:

@@ -143,7 +143,7 @@ func TestABadBatchNeverStarts(t *testing.T) {
 		"maxItems":                   of("world.ask", make([]string, 1001)...),
 		"not a length of time":       {"capability": "world.ask", "inputs": []in{{"text": "a"}}, "retry": in{"attempts": 2, "delay": "soon"}},
 	} {
-		assert.ErrorContains(t, o.Call(narrow, "batch.run", request).Error, want)
+		require.ErrorContains(t, o.Call(narrow, "batch.run", request).Error, want)
 	}
 	assert.Empty(t, o.Heard())
 	assert.EqualValues(t, 1, o.Must(narrow, "batch.run", of("world.ask", "a")).Get("completed").Int(), "an allow-list need not name batch.run")

@@ -47,7 +47,7 @@ func (r *run) proceed(ctx context.Context) (json.RawMessage, error) {
 	if err := r.failure(); err != nil {
 		return nil, err
 	}
-	if r.definition.Output == nil {
+	if r.Output == nil {
 		return orEmpty(nil), nil
 	}
 	var all []string
@@ -58,7 +58,7 @@ func (r *run) proceed(ctx context.Context) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, err := vars.Fill(r.definition.Output)
+	output, err := vars.Fill(r.Output)
 	if fault.IsAny(err) {
 		err = invalid("every step has ended, but the output is wrong: %w", err)
 	}
