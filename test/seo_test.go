@@ -31,7 +31,7 @@ func TestGoalBecomesReportOnEveryVendor(t *testing.T) {
 			steps := goal.Steps()
 			assert.Equal(t, []string{"observation", "thought", "tool_call", "thought", "tool_call", "thought", "evaluation"}, rig.Strings(steps.Get("#.type")))
 			assert.Equal(t, "seo.website.audit", steps.Get("0.output.skill").Str)
-			assert.Equal(t, "seo.website.scan", steps.Get("0.output.capabilities.0.id").Str)
+			assert.Equal(t, "seo.website.scan", steps.Get(`0.output.capabilities.#(type=="action").id`).Str)
 
 			task := ann.Must("task.get", in{"id": steps.Get("2.taskId").Str})
 			assert.Equal(t, "completed", task.Get("status").Str)

@@ -58,7 +58,7 @@ func Actions(guard *egress.Guard, connections *connection.Connections) []*action
 			Description: "Find pages that could link to a site, read each, and keep them in a prospect table. Given only that table, see which link by now.",
 			Keywords:    "opportunities outreach link building 外链 机会 候选 拓展",
 			Effect:      action.Write, Level: action.Business, Who: action.Members, Composite: true, Long: true,
-			Needs: prospectInput.needs, Run: findProspects,
+			Needs: prospectInput.needs, Asks: vetProspecting, Run: findProspects,
 		}),
 		action.Define(action.Spec[submission, receipt]{
 			ID: "seo.backlink.submit", Name: "Submit a backlink request",

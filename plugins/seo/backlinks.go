@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
 )
@@ -38,6 +39,7 @@ type candidates struct {
 	target  *url.URL
 	pages   []string
 	foundBy map[string]string // The search that gave a page, if one did.
+	agreed  bool              // Whether the asker has agreed to their being read.
 }
 
 func candidatesFor(target string, given []string) (*candidates, error) {
@@ -87,6 +89,10 @@ func (c *candidates) check(ctx context.Context, call *action.Call) ([]Referrer, 
 	for i, page := range c.pages {
 		group.Go(func() (err error) {
 			step := action.Step{Key: keyOf("verify", page), Action: "seo.backlink.verify"}
+			// Only the address goes out, and a search service's is not made from anything that the caller read.
+			if c.agreed || c.foundBy[page] != "" {
+				step.From = &access.Sources{}
+			}
 			if pages[i], err = take[Referrer](ctx, call, step, verifyInput{Source: page, Target: c.target.String()}); err != nil {
 				return err
 			}

@@ -24,6 +24,20 @@ func (in prospectInput) needs() []action.Need {
 	return action.NeedsIfSet(cmp.Or(in.Table, in.Parent), access.Editor)
 }
 
+func (in prospectInput) checksAgain() bool { return len(in.Queries)+len(in.Candidates) == 0 }
+
+// vetProspecting asks once before a table's addresses go to their hosts. Otherwise
+// each host would raise a card of its own.
+func vetProspecting(_ context.Context, call *action.Call, in prospectInput) ([]action.Ask, error) {
+	switch {
+	case in.checksAgain() && in.Table == "":
+		return nil, invalid("give queries to search for, candidates to check, or a table to check again")
+	case in.checksAgain() && !call.IsPerson():
+		return []action.Ask{{Text: "It requests every address in the table's Page column from its outside host."}}, nil
+	}
+	return nil, nil
+}
+
 type prospected struct {
 	Table       string   `json:"table"`
 	Checked     int      `json:"checked"`
@@ -88,25 +102,27 @@ func findProspects(ctx context.Context, call *action.Call, in prospectInput) (pr
 }
 
 func (in prospectInput) gather(ctx context.Context, call *action.Call) (*candidates, error) {
-	if len(in.Queries)+len(in.Candidates) == 0 {
-		if in.Table == "" {
-			return nil, invalid("give queries to search for, candidates to check, or a table to check again")
-		}
+	given := in.Candidates
+	if in.checksAgain() {
 		rows, err := readProspects(ctx, call, in.Table)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
-			in.Candidates = append(in.Candidates, row.Page)
+			given = append(given, row.Page)
 		}
 	}
-	c, err := candidatesFor(in.URL, in.Candidates)
+	c, err := candidatesFor(in.URL, given)
+	if err != nil {
+		return nil, err
+	}
+	c.agreed = in.checksAgain()
 	for _, query := range in.Queries {
-		if err == nil {
-			err = c.search(ctx, call, query)
+		if err := c.search(ctx, call, query); err != nil {
+			return nil, err
 		}
 	}
-	return c, err
+	return c, nil
 }
 
 func newProspectTable(ctx context.Context, call *action.Call, parent, site string) (string, error) {
