@@ -68,7 +68,7 @@ func TestASecretIsFoundInsideBase64(t *testing.T) {
 
 func TestOtherTextIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	const text = `{"a": "s3cret/Key", "b": "100% \u12 \\ &amp x %2 %25"} \ud83d\u \`
+	const text = `s3cret/Key 100% \u12 \\ &amp x %2 %25 \ud83d\u \`
 	assert.Equal(t, text, connection.NewScrubber(secret, "x", "").String(text))
 }
 

@@ -63,7 +63,7 @@ func (s *Connections) BeginSignIn(ctx context.Context, person string, conn Conne
 		if err := s.put(ctx, id, p); err != nil {
 			return err
 		}
-		return s.k.DB.Insert(ctx, "connection_signins", store.Row{"id": id, "connection_id": conn.ID, "person_id": person, "expires_at": s.now(signInLife)})
+		return s.k.DB.Insert(ctx, "connection_sign_ins", store.Row{"id": id, "connection_id": conn.ID, "person_id": person, "expires_at": s.now(signInLife)})
 	})
 }
 
@@ -77,7 +77,7 @@ func signInID(state string) string {
 }
 
 func (s *Connections) dropSignIns(ctx context.Context, which store.SQL) error {
-	dropped, err := store.All[string](ctx, s.k.DB, "DELETE FROM connection_signins WHERE ? RETURNING id", which)
+	dropped, err := store.All[string](ctx, s.k.DB, "DELETE FROM connection_sign_ins WHERE ? RETURNING id", which)
 	for _, id := range dropped {
 		if err == nil {
 			err = s.k.Vault.Delete(ctx, id)
@@ -142,7 +142,7 @@ func (s *Connections) redeem(ctx context.Context, c *action.Call, in *callback) 
 
 func (s *Connections) claim(ctx context.Context, person, id string) (p pending, err error) {
 	err = s.k.DB.Write(ctx, func(ctx context.Context) error {
-		claimed, err := s.k.DB.Change(ctx, "DELETE FROM connection_signins WHERE id = ? AND person_id = ? AND expires_at >= ?", id, person, s.now(0))
+		claimed, err := s.k.DB.Change(ctx, "DELETE FROM connection_sign_ins WHERE id = ? AND person_id = ? AND expires_at >= ?", id, person, s.now(0))
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ CREATE TABLE connections (
 );
 
 -- Sign-ins that have been started and not finished, by the hash of their state.
-CREATE TABLE connection_signins (
+CREATE TABLE connection_sign_ins (
     id            TEXT PRIMARY KEY,
     connection_id TEXT NOT NULL,
     person_id     TEXT NOT NULL,
