@@ -99,7 +99,7 @@ func TestNoAgentOrScriptChangesALiveSkill(t *testing.T) {
 	proposal := assistant.Make("skill.propose", in{"name": "refund", "instructions": "Third.", "reason": "Better."})
 	admin.InstallPlugin(rig.Folder(map[string]string{
 		"plugin.yaml": `{name: relay, version: 1.0.0, title: Relay, description: Calls on., actions: [
-			{id: relay.call, name: Call, description: Calls on., effect: write, input: {type: object}, script: {file: scripts/main.js, function: relay, uses: [{capability: "*"}]}}]}`,
+			{id: relay.call, name: Call, description: Calls on., effect: write, input: {properties: {action: {}, input: {}}, type: object}, script: {file: scripts/main.js, function: relay, uses: [{capability: "*"}]}}]}`,
 		"scripts/main.js": `export async function relay({action, input}, {call}) { return await call(action, input) }`,
 	}))
 	require.Contains(t, admin.Must("relay.call", in{"action": "skill.get", "input": in{"id": key}}).Raw, "Second.")

@@ -198,6 +198,8 @@ Follow the terms.`,
 		"recommendedWorkflows": ["shop.undo"], "files": ["references/terms.md"], "source": {"type": "plugin", "id": "shop"}}`,
 		shown.Get("{inputs,outputs,examples,recommendedWorkflows,files,source}").Raw)
 
+	// A member's own skill with the workflow's id takes it from nobody.
+	org.Invite("bob", "member").Must("skill.save", in{"scope": "user", "name": "shop.undo", "description": "Mine.", "instructions": "Mine."})
 	told(org.Admin, in{"description": "Handle a refund"})
 	opening := model.Requests()[0].Last().Text
 	for _, part := range []string{`{"order":"string"}`, "A receipt", "Refund order 7", "Takes it back.", "references/terms.md"} {

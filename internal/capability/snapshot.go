@@ -21,6 +21,7 @@ import (
 type snapshot struct {
 	version   int
 	entries   []*Entry // By id.
+	traits    []traits // Of each entry.
 	resources []string // That the entries belong to.
 	// These follow the order of the entries, and are made when first needed.
 	index func() *lexical.Index
@@ -28,6 +29,23 @@ type snapshot struct {
 
 	mu      sync.Mutex
 	callers []permitted // The latest few.
+}
+
+// traits are what a search reads of every entry, close together for the processor's cache.
+type traits struct {
+	kind     Type
+	resource string
+	level    action.Level
+}
+
+// withID gives the positions of the entries that have an id.
+func (s *snapshot) withID(id string) (first, end int) {
+	first, _ = slices.BinarySearchFunc(s.entries, id, func(e *Entry, id string) int { return strings.Compare(e.ID, id) })
+	end = first
+	for end < len(s.entries) && s.entries[end].ID == id {
+		end++
+	}
+	return first, end
 }
 
 // permitted is what each entry's Permits says of one caller.
@@ -85,7 +103,13 @@ func (c *Catalog) snapshot(ctx context.Context) (*snapshot, error) {
 
 func snapshotOf(version int, entries []*Entry) *snapshot {
 	slices.SortStableFunc(entries, func(a, b *Entry) int { return strings.Compare(a.ID, b.ID) })
-	entries = slices.CompactFunc(entries, func(a, b *Entry) bool { return a.ID == b.ID && (a.Applies == nil || b.Applies == nil) })
+	entries = slices.CompactFunc(entries, func(a, b *Entry) bool { return a.ID == b.ID && a.Applies == nil && b.Applies == nil })
+	// What applies to only some never takes an id from what is there for all.
+	general := map[string]bool{}
+	for _, e := range entries {
+		general[e.ID] = general[e.ID] || e.Applies == nil
+	}
+	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e.Applies != nil && general[e.ID] })
 	resources := map[string]bool{}
 	for _, e := range entries {
 		resources[e.Resource] = true
@@ -93,8 +117,9 @@ func snapshotOf(version int, entries []*Entry) *snapshot {
 	delete(resources, "")
 	return &snapshot{
 		version: version, entries: entries, resources: slices.Sorted(maps.Keys(resources)),
-		index: sync.OnceValue(func() *lexical.Index { return lexical.IndexOf(each(entries, (*Entry).document)) }),
-		texts: sync.OnceValue(func() []embedding.Text { return each(entries, (*Entry).text) }),
+		traits: each(entries, func(e *Entry) traits { return traits{e.Type, e.Resource, e.Level} }),
+		index:  sync.OnceValue(func() *lexical.Index { return lexical.IndexOf(each(entries, (*Entry).document)) }),
+		texts:  sync.OnceValue(func() []embedding.Text { return each(entries, (*Entry).text) }),
 	}
 }
 
