@@ -149,7 +149,7 @@ func (d *Desk) Awaited(ctx context.Context, execution string) (string, error) {
 
 // Granted lists an execution's cards that have been approved.
 func (d *Desk) Granted(ctx context.Context, execution string) ([]Card, error) {
-	return store.All[Card](ctx, d.db, "SELECT decider_id, reasons FROM approvals WHERE execution_id = ? AND status = ?", execution, Approved)
+	return store.All[Card](ctx, d.db, "SELECT decider_id, decided_by, reasons FROM approvals WHERE execution_id = ? AND status = ?", execution, Approved)
 }
 
 // Expired reports whether one of an execution's cards has waited too long.
