@@ -78,21 +78,34 @@ func (s *server) searchSpeed(dir string, tools []outsideTool, queries []string) 
 		}
 	}
 
-	var direct, overHTTP, theirs []time.Duration
+	var usual, fastest [3][]time.Duration
 	for _, query := range queries {
 		// FTS5 is spared the commonest words, as our search is.
 		words := slices.DeleteFunc(strings.Fields(lexical.Spell(query)), func(word string) bool { return len(lexical.Tokens(word)) == 0 })
 		slices.Sort(words)
 		match := `"` + strings.Join(slices.Compact(words), `" OR "`) + `"`
-		times := medians(5,
-			func() time.Duration { return timed(func() { search(query) }) },
-			func() time.Duration { return timed(func() { s.call("capability.search", object{"query": query}) }) },
-			func() time.Duration { return timed(func() { drain(must(find.Query(match))) }) },
-		)
-		direct, overHTTP, theirs = append(direct, times[0]), append(overHTTP, times[1]), append(theirs, times[2])
+		contenders := []func(){
+			func() { search(query) },
+			func() { s.call("capability.search", object{"query": query}) },
+			func() { drain(must(find.Query(match))) },
+		}
+		var times [3][]time.Duration
+		for range 5 {
+			for i, contender := range contenders {
+				times[i] = append(times[i], timed(contender))
+			}
+		}
+		for i := range times {
+			usual[i], fastest[i] = append(usual[i], median(times[i])), append(fastest[i], slices.Min(times[i]))
+		}
 	}
-	report(fmt.Sprintf("Search %d tools, with permissions", len(tools)), median(direct), "SQLite FTS5", median(theirs), "1×")
-	report("The same, over HTTP", median(overHTTP), "SQLite FTS5, with no HTTP", median(theirs), "")
+	rows := func(round string, times [3][]time.Duration) {
+		work := fmt.Sprintf("Search %d tools with permissions, %s round", len(tools), round)
+		report(work, median(times[0]), "SQLite FTS5", median(times[2]), "1×")
+		report("The same, over HTTP", median(times[1]), "SQLite FTS5, with no HTTP", median(times[2]), "")
+	}
+	rows("median", usual)
+	rows("fastest", fastest)
 }
 
 func fullTextIndex(file string, tools []outsideTool) *sql.DB {

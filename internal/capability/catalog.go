@@ -52,7 +52,7 @@ type Entry struct {
 	input *schema.Schema // An action's, which is parsed already.
 }
 
-func (e *Entry) isOneOf(types []Type) bool { return len(types) == 0 || slices.Contains(types, e.Type) }
+func (t Type) isOneOf(types []Type) bool { return len(types) == 0 || slices.Contains(types, t) }
 
 // Catalog holds every action of a registry, and the entries added to it.
 type Catalog struct {
@@ -92,11 +92,8 @@ func (c *Catalog) Get(ctx context.Context, caller access.Caller, id string) (Det
 	if err != nil {
 		return Detail{}, err
 	}
-	first, _ := slices.BinarySearchFunc(s.entries, id, func(e *Entry, id string) int { return strings.Compare(e.ID, id) })
-	for _, e := range s.entries[first:] {
-		if e.ID != id {
-			break
-		}
+	first, end := s.withID(id)
+	for _, e := range s.entries[first:end] {
 		v, err := c.viewOf(ctx, caller, e.Resource)
 		if err != nil {
 			return Detail{}, err
@@ -126,7 +123,7 @@ func (c *Catalog) List(ctx context.Context, caller access.Caller, types []Type, 
 	}
 	var items []Summary
 	for _, e := range s.entries {
-		if e.ID <= paging.Cursor || len(items) == paging.Fetch() || !e.isOneOf(types) {
+		if e.ID <= paging.Cursor || len(items) == paging.Fetch() || !e.Type.isOneOf(types) {
 			continue
 		}
 		if shown, err := v.shows(ctx, e); err != nil {

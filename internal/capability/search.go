@@ -46,11 +46,7 @@ func (c *Catalog) Search(ctx context.Context, caller access.Caller, q Query) ([]
 		return nil, err
 	}
 	scores := c.relevance(ctx, s, caller.Asker.ID, q.Query, v.candidates(s, q.Types))
-	for i, score := range scores {
-		if score > 0 {
-			scores[i] *= experience.weigh(s.entries[i])
-		}
-	}
+	experience.weigh(s, scores)
 
 	var (
 		matches []Match

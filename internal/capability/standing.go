@@ -8,6 +8,7 @@ import (
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/rank"
 )
 
 // levelWeight makes a business action win over a raw tool that matches about as well.
@@ -36,11 +37,16 @@ type experience struct {
 	until   time.Time
 }
 
-func (x experience) weigh(e *Entry) float64 {
-	if weight, called := x.weights[e.ID]; called {
-		return weight * levelWeight[e.Level]
+// weigh marks scores down by each entry's level, and by experience of it.
+func (x experience) weigh(s *snapshot, scores rank.Scores) {
+	for i, e := range s.traits {
+		scores[i] *= levelWeight[e.level]
 	}
-	return levelWeight[e.Level]
+	for id, weight := range x.weights {
+		if i, end := s.withID(id); i < end {
+			scores[i] *= weight
+		}
+	}
 }
 
 // experienceOf is empty wherever the order of results could tell one person of

@@ -34,11 +34,11 @@ func (v *view) shows(ctx context.Context, e *Entry) (bool, error) {
 func (v *view) candidates(s *snapshot, types []Type) []bool {
 	among := slices.Clone(s.permittedTo(v.caller))
 	resource, open := "", true // A server's tools are neighbours, so one look-up serves them all.
-	for i, e := range s.entries {
-		if e.Resource != resource {
-			resource, open = e.Resource, v.opens(e.Resource)
+	for i, e := range s.traits {
+		if e.resource != resource {
+			resource, open = e.resource, v.opens(e.resource)
 		}
-		among[i] = among[i] && open && e.isOneOf(types)
+		among[i] = among[i] && open && e.kind.isOneOf(types)
 	}
 	return among
 }
