@@ -9,15 +9,20 @@ export function EffectBadge({ effect }: { effect: keyof typeof effectTones }) {
   return <Badge tone={effectTones[effect]}>{useMessages().effects[effect]}</Badge>;
 }
 
-/** Actions and skills, each linked to its own screen. */
-export function CapabilityList({ items }: { items: Item<"capability.list">[] }) {
+const screens: Partial<Record<string, "/skills/$id" | "/workflows/$id">> = {
+  skill: "/skills/$id",
+  workflow: "/workflows/$id",
+};
+
+/** Capabilities, each linked to its own screen. */
+export function CapabilityList(props: { items: Item<"capability.list">[]; showTypes?: boolean }) {
   const t = useMessages();
   return (
     <List>
-      {items.map(({ id, type, name, description, effect, unavailable }) => (
+      {props.items.map(({ id, type, name, description, effect, unavailable }) => (
         <Row
           key={id}
-          link={{ to: type === "skill" ? "/skills/$id" : "/capabilities/$id", params: { id } }}
+          link={{ to: screens[type] ?? "/capabilities/$id", params: { id } }}
           title={
             <>
               {name} <span className="ml-1 font-mono text-xs font-normal text-muted">{id}</span>
@@ -25,6 +30,7 @@ export function CapabilityList({ items }: { items: Item<"capability.list">[] }) 
           }
           detail={description}
         >
+          {props.showTypes && type !== "action" && <span>{t.types[type]}</span>}
           {unavailable && <Badge tone="warning">{t.unavailable}</Badge>}
           {effect && <EffectBadge effect={effect} />}
         </Row>

@@ -39,6 +39,7 @@ function Capability({ capability }: { capability: Output<"capability.get"> }) {
         <Fact label={t.id}>
           <Code>{capability.id}</Code>
         </Fact>
+        <Fact label={t.type}>{t.types[capability.type]}</Fact>
         {effect && (
           <Fact label={t.effect}>
             <EffectBadge effect={effect} /> {t.effectHints[effect]}
@@ -48,12 +49,17 @@ function Capability({ capability }: { capability: Output<"capability.get"> }) {
           {t.levels[capability.level - 1]} {capability.long && <Badge>{t.long}</Badge>}
         </Fact>
         <Fact label={t.who}>
-          {who && t.standings[who]} {capability.peopleOnly && <Badge>{t.peopleOnly}</Badge>}
+          {capability.source.type === "mcp" ? t.sharedWith : who && t.standings[who]}{" "}
+          {capability.peopleOnly && <Badge>{t.peopleOnly}</Badge>}
         </Fact>
         <Fact label={t.source}>{capability.source.id}</Fact>
       </Facts>
-      <SchemaTable title={t.input} schema={capability.inputSchema} markRequired />
-      <SchemaTable title={t.output} schema={capability.outputSchema} />
+      {capability.type !== "resource" && (
+        <>
+          <SchemaTable title={t.input} schema={capability.inputSchema} markRequired />
+          <SchemaTable title={t.output} schema={capability.outputSchema} />
+        </>
+      )}
     </>
   );
 }
