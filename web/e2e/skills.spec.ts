@@ -31,6 +31,7 @@ test("a skill is written, changed by an agent's proposal, rolled back and import
     }),
     { text: "Proposed." },
   );
+  await admin.goto("/");
   await startGoal(admin, "Bring the method up to date");
   await expectStatus(admin, "Completed");
   await admin.goto("/approvals");
