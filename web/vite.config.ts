@@ -13,6 +13,8 @@ export default defineConfig({
     chunkSizeWarningLimit: 800,
   },
   server: {
-    proxy: { "/api": { target: process.env.ATRIUM_URL ?? "http://127.0.0.1:7420" } },
+    proxy: {
+      "^/(api|\\.well-known)/": { target: process.env.ATRIUM_URL ?? "http://127.0.0.1:7420" },
+    },
   },
 });

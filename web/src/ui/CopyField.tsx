@@ -3,30 +3,33 @@ import { useRef, useState } from "react";
 import { useCommon } from "@/i18n/common";
 import { Button } from "./Button";
 import { Field } from "./Field";
-import { Input } from "./Input";
+import { Input, Textarea } from "./Input";
 
 /** A link or token that is there to be copied. */
-export function CopyField({ label, value }: { label: string; value: string }) {
+export function CopyField(props: { label: string; value: string; multiline?: boolean }) {
+  const { label, value } = props;
   const common = useCommon();
-  const input = useRef<HTMLInputElement>(null);
-  const [copied, setCopied] = useState(false);
+  const input = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
+  const [taken, setTaken] = useState<string>();
+  const copied = taken === value;
+  const Box = props.multiline ? Textarea : Input;
 
   async function copy() {
     input.current?.select();
     try {
       await navigator.clipboard.writeText(value);
-      setCopied(true);
+      setTaken(value);
     } catch {
       // Over plain HTTP there is no clipboard API, and the old command is the only way.
       // eslint-disable-next-line @typescript-eslint/no-deprecated
-      setCopied(document.execCommand("copy"));
+      if (document.execCommand("copy")) setTaken(value);
     }
   }
 
   return (
     <Field label={label}>
-      <div className="flex items-center gap-2">
-        <Input ref={input} readOnly value={value} className="font-mono text-xs" />
+      <div className="flex items-start gap-2">
+        <Box ref={input} readOnly value={value} className="font-mono text-xs" />
         <Button autoFocus icon={copied ? Check : Copy} className="h-9" onClick={() => void copy()}>
           {copied ? common.copied : common.copy}
         </Button>

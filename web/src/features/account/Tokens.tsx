@@ -3,6 +3,7 @@ import { call, type Item } from "@/api/actions";
 import { useAction, useAll } from "@/api/hooks";
 import { useMe } from "@/api/me";
 import { useAgentOptions } from "@/features/agents/useAgentOptions";
+import { ConnectButton } from "@/features/mcpserver/ConnectButton";
 import { useCommon } from "@/i18n/common";
 import { useFields } from "@/lib/useFields";
 import { Button } from "@/ui/Button";
@@ -38,9 +39,12 @@ export function Tokens() {
     );
 
   const add = (
-    <Button icon={Plus} onClick={() => dialog.show(<TokenDialog onClose={dialog.close} />)}>
-      {t.newToken}
-    </Button>
+    <div className="flex flex-wrap justify-end gap-2">
+      <ConnectButton />
+      <Button icon={Plus} onClick={() => dialog.show(<TokenDialog onClose={dialog.close} />)}>
+        {t.newToken}
+      </Button>
+    </div>
   );
 
   return (
@@ -55,7 +59,7 @@ export function Tokens() {
               <Row
                 key={token.id}
                 title={token.name}
-                detail={`${t.actsAs}: ${token.agent?.name ?? t.myself}`}
+                detail={`${t.actsAs}: ${token.agent?.name ?? t.myself}${token.oauth ? " · OAuth" : ""}`}
               >
                 <Time at={token.createdAt} />
                 <Button variant="ghost" onClick={() => revoke(token)}>

@@ -96,6 +96,9 @@ function LimitFields({ form }: { form: Fields }) {
       <Field label={t.skills}>
         <MultiPicker options={skills} placeholder={t.all} {...form.value("allowedSkills")} />
       </Field>
+      <Field label={t.mcpTools} hint={t.mcpToolsHint}>
+        <MultiPicker options={actions} placeholder={t.default} {...form.value("mcpTools")} />
+      </Field>
       <Field label={t.needsApproval} hint={t.needsApprovalHint}>
         <MultiPicker
           options={actions}

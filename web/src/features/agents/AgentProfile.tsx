@@ -53,6 +53,7 @@ export function AgentProfile({ agent }: { agent: Agent }) {
             none={common.none}
           />
           <Tags label={t.skills} tags={named(agent.allowedSkills, skills)} none={t.all} />
+          <Tags label={t.mcpTools} tags={named(agent.mcpTools, actions)} none={t.default} />
           <Tags
             label={t.needsApproval}
             tags={named(requireApprovalFor, actions)}

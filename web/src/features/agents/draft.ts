@@ -9,6 +9,7 @@ export function draftOf(agent?: Agent) {
     allowedCapabilities: agent?.allowedCapabilities ?? [],
     deniedCapabilities: agent?.deniedCapabilities ?? [],
     allowedSkills: agent?.allowedSkills ?? [],
+    mcpTools: agent?.mcpTools ?? [],
     policy: agent?.policy ?? {},
     modelPolicy: agent?.modelPolicy ?? {},
     budget: agent?.budget ?? {},

@@ -46,6 +46,9 @@ export const useMessages = defineMessages({
     skills: "Skills",
     needsApproval: "Needs approval for",
     needsApprovalHint: "Anything that acts outside Atrium always needs it.",
+    mcpTools: "MCP tools",
+    mcpToolsHint:
+      "What an MCP client lists when it acts as this agent. It can search for the rest.",
     approver: "Approver",
     theAsker: "The person asking",
     all: "All",
@@ -108,6 +111,8 @@ export const useMessages = defineMessages({
     skills: "技能",
     needsApproval: "需要审批的能力",
     needsApprovalHint: "对 Atrium 之外的操作始终需要审批。",
+    mcpTools: "MCP 工具",
+    mcpToolsHint: "MCP 客户端以该智能体身份工作时列出的工具。其余能力可通过搜索找到。",
     approver: "审批人",
     theAsker: "提问者本人",
     all: "全部",
