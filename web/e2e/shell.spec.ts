@@ -32,6 +32,7 @@ test("the keyboard alone finds a capability and its fields", async ({ admin }) =
   await expectAccessible(admin);
   await admin.keyboard.press("Enter");
 
+  await admin.getByRole("radio", { name: "Actions" }).press("Enter");
   await admin.getByRole("searchbox").fill("broken links");
   await expect(admin.getByRole("link", { name: "user.me" })).toBeHidden();
   await expect(admin.getByRole("main").getByRole("link").first()).toContainText("seo.website.scan");
