@@ -55,12 +55,12 @@ func (f *fixture) must(id string, input in) gjson.Result {
 	return gjson.ParseBytes(kerneltest.Must[json.RawMessage](f.Kernel, f.ada, id, onProd(input)))
 }
 
-func (f *fixture) fails(id string, input in, code fault.Code) *fault.Error {
+func (f *fixture) fails(id string, input in, code fault.Code) fault.Error {
 	f.t.Helper()
 	result := f.Call(f.ada, id, onProd(input))
 	require.NotNil(f.t, result.Error, "%s", result.Data)
 	require.Equal(f.t, code, result.Error.Code, "%s %s", result.Error.Message, result.Error.Details)
-	return result.Error
+	return *result.Error
 }
 
 // begin starts a call without waiting for it.

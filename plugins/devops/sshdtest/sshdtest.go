@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -51,10 +52,8 @@ func Start(t testing.TB, env ...string) *Host {
 	var authorized, hostSecret string
 	h.PrivateKey, authorized = NewKey(t)
 	hostSecret, h.hostKey = NewKey(t)
-	settings := fmt.Sprintf("%q %q", "HOME="+h.Home, "PATH="+h.Path("bin")+":"+os.Getenv("PATH"))
-	for _, setting := range env {
-		settings += fmt.Sprintf(" %q", setting)
-	}
+	env = append(env, "HOME="+h.Home, "PATH="+h.Path("bin")+":"+os.Getenv("PATH"))
+	settings := `"` + strings.Join(env, `" "`) + `"`
 	config := h.Write(".sshd/config", fmt.Sprintf(
 		"HostKey %q\nAuthorizedKeysFile %q\nAuthenticationMethods publickey\nStrictModes no\nPermitUserRC no\nDisableForwarding yes\nSetEnv %s\n",
 		h.Write(".sshd/host_key", hostSecret), h.Write(".sshd/authorized_keys", authorized), settings))
