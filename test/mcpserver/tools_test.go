@@ -72,11 +72,11 @@ func TestTheListIsShortAndFiltered(t *testing.T) {
 	assert.Less(t, len(usual), 20)
 
 	for p := range 3 {
-		manifest := fmt.Sprintf("name: shop%d\nversion: '1'\ndescription: Shops.\nconnections: [{name: shop, optional: true}]\nactions:\n", p)
+		manifest := fmt.Appendf(nil, "name: shop%d\nversion: '1'\ndescription: Shops.\nconnections: [{name: shop, optional: true}]\nactions:\n", p)
 		for i := range 1667 {
-			manifest += fmt.Sprintf("- {id: shop%d.item%d.get, name: Item, description: Get lot%dx%[2]d., http: {connection: shop, method: GET, path: /}}\n", p, i, p)
+			manifest = fmt.Appendf(manifest, "- {id: shop%d.item%d.get, name: Item, description: Get lot%dx%[2]d., http: {connection: shop, method: GET, path: /}}\n", p, i, p)
 		}
-		org.Admin.InstallPlugin(rig.Folder(map[string]string{"plugin.yaml": manifest}))
+		org.Admin.InstallPlugin(rig.Folder(map[string]string{"plugin.yaml": string(manifest)}))
 	}
 	assert.Equal(t, usual, toolNames(client))
 	assert.Equal(t, "shop2.item77.get", client.Tool("search", in{"query": "lot2x77"}).Get("structuredContent.items.0.id").Str)

@@ -41,6 +41,7 @@ func (c *client) sealFor(a *action.Action) string {
 func abilities(declared *mcp.ClientCapabilities) []string {
 	declared = orZero(declared)
 	can := []string{}
+	//nolint:staticcheck // Deprecated in the newest revision, and required by earlier ones.
 	for name, has := range map[string]bool{"elicitation": declared.Elicitation != nil, "roots": declared.RootsV2 != nil, "sampling": declared.Sampling != nil} {
 		if has {
 			can = append(can, name)

@@ -47,6 +47,7 @@ func (e *Endpoint) newClient(ctx context.Context, origin action.Origin) *client 
 	c.server = mcp.NewServer(&mcp.Implementation{Name: "atrium", Title: "Atrium", Version: e.Version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{
+			//nolint:staticcheck // Deprecated in the newest revision, and required by earlier ones.
 			Logging: &mcp.LoggingCapabilities{}, Resources: &mcp.ResourceCapabilities{Subscribe: true},
 			Tools: &mcp.ToolCapabilities{ListChanged: true}, Prompts: &mcp.PromptCapabilities{ListChanged: true},
 		},

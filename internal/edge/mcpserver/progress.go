@@ -37,6 +37,7 @@ func (r *reporter) gather(ctx context.Context) (news, error) {
 func (r *reporter) tell(ctx context.Context, n news) {
 	session, token := r.request.Session, r.request.Params.GetProgressToken()
 	for ; r.lines < len(n.log); r.lines++ {
+		//nolint:staticcheck // Deprecated in the newest revision, and required by earlier ones.
 		_ = session.Log(ctx, &mcp.LoggingMessageParams{Level: "info", Logger: r.task, Data: n.log[r.lines].Message})
 	}
 	// The protocol wants progress to grow with each notification.

@@ -21,12 +21,12 @@ func (s *sessions) add(c *client) {
 	if s.open == nil {
 		s.open = map[string][]*client{}
 	}
-	own := append(s.open[c.origin.CredentialID], c)
-	if len(own) > maxSessions {
+	own := s.open[c.origin.CredentialID]
+	if len(own) == maxSessions {
 		go own[0].close()
 		own = own[1:]
 	}
-	s.open[c.origin.CredentialID] = own
+	s.open[c.origin.CredentialID] = append(own, c)
 }
 
 // find gives a session only to the credential that opened it.
