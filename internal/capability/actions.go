@@ -8,7 +8,7 @@ import (
 )
 
 type listing struct {
-	Types []Type `json:"types,omitempty" enum:"action,skill,workflow,mcp_tool,resource"`
+	Types []Type `json:"types,omitempty" enum:"action,skill,workflow,app,mcp_tool,resource"`
 	action.Paging
 }
 

@@ -24,11 +24,12 @@ import (
 // Type is the kind of a capability.
 type Type string
 
-// An MCP tool is called like an action, and a workflow with workflow.run.
+// An MCP tool is called like an action, a workflow with workflow.run, and an app with app.call.
 const (
 	Action   Type = "action"
 	Skill    Type = "skill"
 	Workflow Type = "workflow"
+	App      Type = "app"
 	MCPTool  Type = "mcp_tool"
 	Resource Type = "resource"
 )

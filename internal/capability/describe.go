@@ -9,7 +9,7 @@ import (
 // Summary is enough to choose a capability and, for most, to call it.
 type Summary struct {
 	ID          string        `json:"id"`
-	Type        Type          `json:"type" enum:"action,skill,workflow,mcp_tool,resource"`
+	Type        Type          `json:"type" enum:"action,skill,workflow,app,mcp_tool,resource"`
 	Name        string        `json:"name"`
 	Description string        `json:"description"`
 	Signature   string        `json:"signature,omitempty" doc:"An action's input, in one line."`

@@ -15,7 +15,7 @@ import (
 // Query is a search of the catalogue.
 type Query struct {
 	Query string `json:"query" minLength:"1" maxLength:"20000" doc:"What you want to do, in a few words."`
-	Types []Type `json:"types,omitempty" enum:"action,skill,workflow,mcp_tool,resource"`
+	Types []Type `json:"types,omitempty" enum:"action,skill,workflow,app,mcp_tool,resource"`
 	Limit int    `json:"limit,omitempty" minimum:"1" maximum:"100" doc:"The default is 10."`
 }
 

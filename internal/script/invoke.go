@@ -36,6 +36,11 @@ type Invocation struct {
 	Time    time.Duration
 	// Shape may refuse a step, or set its terms and whose rights it has.
 	Shape func(*action.Step) error
+	// Answered hears how each call ended, and gives the refusal that the script sees
+	// in place of the real one. Log takes the lines that the task's log would. Both
+	// hear everything again when a script that waited is run again.
+	Answered func(capability string, refusal *fault.Error) *fault.Error
+	Log      func(line string)
 }
 
 // Caller is what a script is told of whom it runs for.
@@ -89,14 +94,27 @@ type steps struct {
 }
 
 func (s *steps) take(ctx context.Context, r Request) (json.RawMessage, error) {
+	data, err := s.invoke(ctx, r)
+	if refusal, refused := errors.AsType[*fault.Error](err); s.invocation.Answered != nil && (refused || err == nil) {
+		if shown := s.invocation.Answered(r.Action, refusal); refused {
+			return nil, shown
+		}
+	}
+	return data, err
+}
+
+func (s *steps) invoke(ctx context.Context, r Request) (json.RawMessage, error) {
 	s.mu.Lock()
 	refusal := s.memory.Refusals[r.Key]
 	s.mu.Unlock()
 	if refusal != nil {
 		return nil, refusal
 	}
-	limits, err := limitsFor(s.invocation.Uses, r.Action)
+	limits, err := LimitsFor(s.invocation.Uses, r.Action)
 	step := action.Step{Key: r.Key, Action: r.Action, Input: r.Input, Limits: limits, Wait: stepPatience}
+	if s.call.Origin.Via == nil {
+		step.Via = &access.Ref{ID: s.call.ActionID(), Name: s.call.ActionID()}
+	}
 	if err == nil && s.invocation.Shape != nil {
 		err = s.invocation.Shape(&step)
 	}
@@ -128,6 +146,10 @@ func (s *steps) remember(ctx context.Context, key string, refusal *fault.Error) 
 
 // log leaves out the lines that an earlier run wrote.
 func (s *steps) log(ctx context.Context, line string) error {
+	if s.invocation.Log != nil {
+		s.invocation.Log(line)
+		return nil
+	}
 	if s.lines++; s.lines <= s.memory.Logged {
 		return nil
 	}
@@ -135,19 +157,26 @@ func (s *steps) log(ctx context.Context, line string) error {
 	return s.call.Logf(ctx, "%s", line)
 }
 
-// limitsFor confines a call to the resources that were declared with its capability.
-func limitsFor(uses []Use, id string) (limits access.Limits, err error) {
+// LimitsFor confines a call to the resources that were declared with its capability.
+// Whatever that call starts, such as a batch or an agent, may use beside it only
+// the capabilities that were declared with no resource.
+func LimitsFor(uses []Use, id string) (limits access.Limits, err error) {
+	var anywhere bool
 	for _, use := range uses {
-		switch {
-		case !access.Matches([]string{use.Capability}, id):
-		case use.Resource == "":
-			return access.Limits{}, nil
-		default:
+		matches := access.Matches([]string{use.Capability}, id)
+		if use.Resource == "" {
+			limits.Allow, anywhere = append(limits.Allow, use.Capability), anywhere || matches
+		} else if matches {
 			limits.Resources = append(limits.Resources, use.Resource)
 		}
 	}
-	if limits.Resources == nil {
+	switch {
+	case anywhere:
+		limits.Resources = nil
+	case limits.Resources == nil:
 		err = fault.New(fault.Forbidden, "the script called %.200s, which is not among the capabilities that it declares in uses", id)
+	default:
+		limits.Allow = append(limits.Allow, id)
 	}
 	return limits, err
 }

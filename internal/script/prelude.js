@@ -14,6 +14,18 @@
     return rawJSON(this.toString());
   };
 
+  // A renamed column still answers to its former names, which loops and JSON do not show.
+  const withFormerNames = (data) => {
+    if (!data?.formerNames) return data;
+    const holders = [data].concat(data.items ?? []).flatMap((row) => [row?.values, row?.before, row?.versions, row?.group]);
+    for (const [former, name] of Object.entries(data.formerNames)) {
+      for (const holder of holders.filter((holder) => Object.hasOwn(Object(holder), name))) {
+        Reflect.defineProperty(holder, former, { get: () => holder[name], set: (value) => (holder[name] = value) });
+      }
+    }
+    return data;
+  };
+
   let now;
   const RealDate = Date;
   RealDate.now = () => now;
@@ -60,7 +72,7 @@
       const message = `${main} exports no function ${name}; it has ${functions.join(", ") || "none"}`;
       throw Object.assign(new Error(message), { code: "not_found" });
     }
-    const result = name ? await module[name](input, { ...context, call, sleep, log, progress }) : functions;
+    const result = name ? await module[name](withFormerNames(input), { ...context, call, sleep, log, progress }) : functions;
     return `{"result":${stringify(result) ?? "null"}}`;
   };
   const failed = (e) => {
@@ -78,7 +90,7 @@
       },
       resume(text) {
         now += Math.max(...waiting.map(({ pause }) => pause));
-        read(text).forEach(({ data, error }, i) => (error ? waiting[i].reject(Object.assign(waiting[i].error, error)) : waiting[i].resolve(data)));
+        read(text).forEach(({ data, error }, i) => (error ? waiting[i].reject(Object.assign(waiting[i].error, error)) : waiting[i].resolve(withFormerNames(data))));
       },
       // A call that nobody awaits is still made, unless the function has failed.
       report() {

@@ -127,14 +127,27 @@ func (t thrown) fault() *fault.Error {
 		return errOutOfMemory(place)
 	case t.Message == "stack overflow":
 		return fault.New(fault.TooLarge, "the script recursed too deeply and was stopped%s", place)
-	case t.Name != "" && t.Name != "Error":
-		t.Message = t.Name + ": " + t.Message
+	}
+	failure := Failure{Message: fmt.Sprintf("%.2000s", strings.ReplaceAll(t.Message, "\x00", "")), Plain: t.Name == "Error", place: place}
+	if t.Name != "" && !failure.Plain {
+		failure.Message = fmt.Sprintf("%.2000s", strings.ReplaceAll(t.Name, "\x00", "")+": "+failure.Message)
 	}
 	if !slices.Contains(chosenCodes, t.Code) {
 		t.Code = fault.InvalidInput
 	}
-	return fault.New(t.Code, "%.2000s%s", strings.ReplaceAll(t.Message, "\x00", ""), place)
+	return fault.New(t.Code, "%w", failure)
 }
+
+// Failure is what a script threw. The fault that a run returns wraps it.
+type Failure struct {
+	Message string
+	// Plain is true of an Error, and false of the kinds that the engine throws, such as TypeError.
+	Plain bool
+
+	place string
+}
+
+func (f Failure) Error() string { return f.Message + f.place }
 
 func errOutOfMemory(place string) *fault.Error {
 	return fault.New(fault.TooLarge, "the script needed more than its %d MB of memory and was stopped%s", MaxMemory>>20, place)

@@ -21,6 +21,7 @@ import (
 	"atrium/internal/agent/a2a"
 	"atrium/internal/agent/goal"
 	"atrium/internal/agent/profile"
+	"atrium/internal/automate/app"
 	"atrium/internal/automate/batch"
 	"atrium/internal/automate/workflow"
 	"atrium/internal/capability"
@@ -78,6 +79,7 @@ type Server struct {
 	catalog *capability.Catalog
 	peers   *mcpclient.Client
 	scripts *script.Pool
+	apps    *app.Apps
 }
 
 // Open opens the data and builds every part. Nothing runs until [Server.Serve].
@@ -139,9 +141,10 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		return rooms.Found(ctx, name, admin, profile.General)
 	})
 	scripts := script.NewPool()
+	apps := app.New(app.Options{Tables: tables, Catalog: catalog, Scripts: scripts, Dir: filepath.Join(config.Store.Dir, "copies")})
 	installed := plugin.New(plugin.Options{
 		Kernel: k, Catalog: catalog, Connections: connections, Scripts: scripts, Files: files,
-		Parts: map[string]plugin.Part{"skills": skills, "workflows": workflows}, Bundled: plugins.Bundled(guard, connections),
+		Parts: map[string]plugin.Part{"skills": skills, "workflows": workflows, "apps": apps}, Bundled: plugins.Bundled(guard, connections),
 	})
 	signIns := oauth.New(k, accounts, guard.Client(), public.String())
 	k.Actions.Register(slices.Concat(
@@ -150,7 +153,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		workspace.Actions(), page.Actions(workspace, public.String()), comments.Actions(), index.Actions(),
 		tables.Actions(), files.Actions(), transfer.Actions(tables, files),
 		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(), a2a.New(k, profiles, goals).Actions(),
-		skills.Actions(), workflows.Actions(), batch.Actions(k),
+		skills.Actions(), workflows.Actions(), batch.Actions(k), apps.Actions(),
 		internet.Actions(guard, config.Getenv), connections.Actions(), peers.Actions(), installed.Actions(),
 	)...)
 
@@ -166,7 +169,7 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 		Kernel: k, Accounts: accounts, Files: files, Invoke: goals.Invoke, PublicURL: public, App: web.App(), Version: Version(),
 		ClientMetadata: peers.Metadata(), Mounts: mcp.Mounts(),
 	})
-	return &Server{Kernel: k, Accounts: accounts, Files: files, API: api, Plugins: installed, mcp: mcp, catalog: catalog, peers: peers, scripts: scripts}, nil
+	return &Server{Kernel: k, Accounts: accounts, Files: files, API: api, Plugins: installed, mcp: mcp, catalog: catalog, peers: peers, scripts: scripts, apps: apps}, nil
 }
 
 // Serve answers requests and runs tasks until ctx ends.
@@ -212,6 +215,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 func (s *Server) Close() error {
 	s.mcp.Close()
 	s.peers.Close()
+	s.apps.Close()
 	s.scripts.Close()
 	return s.Kernel.DB.Close()
 }

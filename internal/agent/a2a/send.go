@@ -201,7 +201,7 @@ func (s *Requests) checkPassedOn(ctx context.Context, c *action.Call, outer *req
 // message fixes the terms on which the specialist works, for the whole request.
 func (s *Requests) message(ctx context.Context, c *action.Call, r *request, agent profile.Profile, shares []share) (m goal.Message, err error) {
 	m = goal.Message{
-		Thread: talk.Thread{Place: r.ID}, Vetted: agent.Requests.Review, ParentRun: c.Origin.RunID,
+		Thread: talk.Thread{Place: r.ID}, Vetted: agent.Requests.Review, ParentRun: c.Origin.RunID, Causes: c.Origin.Causes,
 		Release:  &action.Release{Person: r.PersonID, Request: r.ID, Sources: c.Sources().With(r.ID)},
 		Attached: access.Sources(c.Origin.Attached).With(r.ID),
 	}

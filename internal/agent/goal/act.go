@@ -60,7 +60,10 @@ func (l *loop) act(ctx context.Context) (bool, error) {
 
 func (l *loop) wait(ctx context.Context) error {
 	waiting := l.steps.where(func(s *step) bool { return s.Status == action.Waiting })
+	calls := l.steps.open().where(func(s *step) bool { return s.Status == action.Running && s.Type != planning })
 	switch {
+	case len(waiting) == 0 && len(calls) > 0 && calls.find(func(s *step) bool { return s.CapabilityID != "goal.wait" }) == nil:
+		return l.pause(ctx, Waiting, forEvent)
 	case len(waiting) == 0:
 		return l.commit(ctx, Observing)
 	case slices.ContainsFunc(waiting, (*step).asks):
@@ -81,6 +84,7 @@ func (l *loop) call(ctx context.Context, s *step) error {
 		Origin: action.Origin{
 			Authority: l.run.Authority.V, RunID: l.run.ID, Notify: l.run.actor(),
 			Hosts: l.run.Hosts.V, Attached: l.run.Message.V.Attached, Release: l.run.Message.V.Release,
+			Causes: l.run.Message.V.Causes, Terms: l.run.Message.V.Terms,
 		},
 		Input: s.Input, Key: s.ID, Sources: sources,
 	}
@@ -187,6 +191,8 @@ func (l *loop) hint(ctx context.Context, s *step) string {
 		return ""
 	case detail.Type == capability.Skill:
 		return "\nThat is a skill, not an action. " + prompt.Skill(detail)
+	case detail.Type == capability.App:
+		return "\nThat is not an action. " + prompt.App(detail.Summary)
 	case detail.Type == capability.Workflow:
 		return fmt.Sprintf("\nThat is a workflow. Call workflow.run with {\"id\": %q, \"input\": {...}}.", detail.ID)
 	case s.Error.Code == fault.Forbidden && s.ApprovalID != "" && l.run.Message.V.Release == nil && s.Sources != "":

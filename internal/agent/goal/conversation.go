@@ -168,7 +168,7 @@ func (l *loop) steer(ctx context.Context, m Message, remark talk.Remark) (steere
 // blocked reports whether the run still waits for a person. Its state says so
 // until it next works, even if the letter before brought what it waited for.
 func (l *loop) blocked() bool {
-	return l.run.WaitingFor == forCredit || (l.run.State == Waiting && len(l.steps.open()) > 0)
+	return l.run.WaitingFor == forCredit || (l.run.State == Waiting && l.run.WaitingFor != forEvent && len(l.steps.open()) > 0)
 }
 
 func (c conversation) begin(ctx context.Context, m Message) error {

@@ -34,7 +34,7 @@ type Goal struct {
 	Place       string     `json:"place,omitempty" doc:"The room, page or file where it was asked, if it is a turn in a conversation."`
 	Remark      string     `json:"remark,omitempty" doc:"The message or comment there that it answers."`
 
-	WaitingFor string       `json:"waitingFor,omitempty" enum:"approval,answer,credit"`
+	WaitingFor string       `json:"waitingFor,omitempty" enum:"approval,answer,credit,event"`
 	Question   *Question    `json:"question,omitempty"`
 	Report     string       `json:"report,omitempty" doc:"In Markdown."`
 	Error      *fault.Error `json:"error,omitempty"`
@@ -162,7 +162,10 @@ func (rt *Runtime) start(ctx context.Context, c *action.Call, in Request, author
 		AskerID: c.Asker.ID, AgentID: agent.ID, Authority: store.AsJSON(authority),
 		Hosts: store.AsJSON(namedHosts(c, in.Description)), State: Pending, Listed: true, CreatedAt: store.Now(),
 	}
-	r.Message.V = Message{Attached: c.Origin.Attached, Release: c.Origin.Release, Budget: c.Origin.BudgetID}
+	r.Message.V = Message{Attached: c.Origin.Attached, Release: c.Origin.Release, Budget: c.Origin.BudgetID, Causes: c.Origin.Causes}
+	if t := c.Origin.Terms; t.Occasion != "" {
+		r.Message.V.Terms = action.Terms{Approved: t.Approved, Places: t.Places, Patience: t.Patience, Occasion: t.Occasion}
+	}
 	if r.Message.V.Hops, err = rt.Hops(ctx, c.Origin.RunID); err != nil {
 		return Goal{}, err
 	}
@@ -179,6 +182,12 @@ func (rt *Runtime) start(ctx context.Context, c *action.Call, in Request, author
 		return Goal{}, err
 	}
 	return rt.show(ctx, c, r)
+}
+
+// HasEnded reports whether a goal has reached its last status, whoever asks.
+func (rt *Runtime) HasEnded(ctx context.Context, id string) (bool, error) {
+	r, err := rt.run(ctx, id)
+	return err == nil && r.State.final(), err
 }
 
 // namedHosts trusts the hosts in a text only if no reading can have put them

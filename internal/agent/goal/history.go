@@ -160,11 +160,11 @@ func (h *historian) quote(id string) string {
 		return ""
 	}
 	h.used = append(h.used, remark.Sources)
-	return h.word(remark).Addressed(remark.Agent == "" && h.run.Message.V.Release == nil)
+	return h.word(remark).Addressed(remark.Agent == "" && remark.Via == "" && h.run.Message.V.Release == nil)
 }
 
 func (h *historian) word(remark talk.Remark) prompt.Remark {
-	worded := prompt.Remark{From: h.names.Ref(remark.Author).Name, Text: remark.Text, Attached: remark.Attached, About: remark.About}
+	worded := prompt.Remark{From: h.names.Ref(remark.Author).Name, Via: remark.Via, Text: remark.Text, Attached: remark.Attached, About: remark.About}
 	if agent := h.names.Optional(remark.Agent); agent != nil {
 		worded.Agent = agent.Name
 	}

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 
 	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/store"
@@ -41,7 +42,7 @@ func (rt *Runtime) takeTurn(ctx context.Context, turn *task.Turn) error {
 // work goes round the loop until the run ends, must wait or is interrupted. A
 // fault ends the run; any other error has the turn tried again, a few times.
 func (l *loop) work(ctx context.Context) error {
-	err := l.goRound(ctx)
+	err := l.goRound(event.WithOrigin(ctx, "", l.run.Message.V.Causes))
 	if err == nil || ctx.Err() != nil || l.run.State.final() {
 		l.stumbles.forget(l.run.ID)
 		return err

@@ -43,6 +43,10 @@ type Message struct {
 	ParentRun string `json:"parentRun,omitempty"`
 	Budget    string `json:"budget,omitempty"`
 	Hops      int    `json:"hops,omitempty"`
+
+	// Causes are the automations that led to it, and Terms what the last of them was signed for.
+	Causes []string     `json:"causes,omitempty"`
+	Terms  action.Terms `json:"terms,omitzero"`
 }
 
 func (m Message) agent() string { return m.Authority.Chain[len(m.Authority.Chain)-1] }
@@ -83,7 +87,7 @@ func (rt *Runtime) Engaged(ctx context.Context, t talk.Thread) (string, error) {
 func (rt *Runtime) Address(ctx context.Context, c *action.Call, t talk.Thread, remark talk.Remark, agents []string) (err error) {
 	m := Message{
 		Thread: t, Remark: remark.ID, Authority: c.Authority, Sources: remark.Sources,
-		Hosts: namedHosts(c, remark.Text), ParentRun: c.Origin.RunID, Budget: c.Origin.BudgetID,
+		Hosts: namedHosts(c, remark.Text), ParentRun: c.Origin.RunID, Budget: c.Origin.BudgetID, Causes: c.Origin.Causes,
 	}
 	if c.Origin.BudgetID != "" {
 		if m.Hops, err = rt.Hops(ctx, c.Origin.RunID); err != nil {

@@ -104,6 +104,7 @@ const (
 	forApproval = "approval"
 	forAnswer   = "answer"
 	forCredit   = "credit"
+	forEvent    = "event" // Or for a time.
 )
 
 // run is one attempt at a goal.

@@ -83,6 +83,8 @@ func List(capabilities []capability.Summary) string {
 			fmt.Fprintf(&b, "- %s (a skill; describe it to read it): %s\n", c.ID, c.Description)
 		case capability.Workflow:
 			b.WriteString("- " + Workflow(c, c.Signature) + "\n")
+		case capability.App:
+			b.WriteString("- " + App(c) + "\n")
 		case capability.MCPTool:
 			// Its server wrote these words, at any length.
 			fmt.Fprintf(&b, "- %s %s\n", c.ID, Data(brief(c.Signature)+": "+brief(c.Description)))
@@ -110,6 +112,12 @@ func Workflow(c capability.Summary, input string) string {
 		Data(fmt.Sprintf("%s %s: %s", c.Name, input, c.Description))
 }
 
+// App shows how to call an app, whose words are data for the same reason.
+func App(c capability.Summary) string {
+	return fmt.Sprintf(`The app %s, to use by calling app.call with {"id": %q, "function": "...", "input": {...}}:`, c.ID, c.ID) + "\n" +
+		Data(fmt.Sprintf("%s, with the functions %s: %s", c.Name, c.Signature, c.Description))
+}
+
 // Describing shows one capability in full.
 func Describing(c capability.Detail) string {
 	switch {
@@ -117,6 +125,8 @@ func Describing(c capability.Detail) string {
 		return Skill(c)
 	case c.Type == capability.Workflow:
 		return Workflow(c.Summary, string(c.InputSchema))
+	case c.Type == capability.App:
+		return App(c.Summary)
 	case c.Unavailable != "":
 		return fmt.Sprintf("%s cannot be used at present: %s", c.ID, c.Unavailable)
 	default:

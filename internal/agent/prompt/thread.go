@@ -15,6 +15,7 @@ type Remark struct {
 	From string `json:"from"`
 	// Agent is set if an agent said it, for From.
 	Agent    string       `json:"agent,omitempty"`
+	Via      string       `json:"writtenByApp,omitempty"`
 	Text     string       `json:"text"`
 	Attached []access.Ref `json:"attached,omitempty"`
 	About    string       `json:"hadOpen,omitempty"`

@@ -131,3 +131,11 @@ func List(ctx context.Context, k *kernel.Kernel, c *action.Call, subject string,
 	}
 	return list, err
 }
+
+// Forget removes the boards that some tasks started.
+func Forget(ctx context.Context, k *kernel.Kernel, tasks []string) error {
+	if err := k.DB.Exec(ctx, "DELETE FROM jobs WHERE board_id IN (?)", store.List(tasks)); err != nil {
+		return err
+	}
+	return k.DB.Exec(ctx, "DELETE FROM job_boards WHERE id IN (?)", store.List(tasks))
+}

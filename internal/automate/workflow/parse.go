@@ -10,8 +10,8 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 
+	"atrium/internal/automate/yamlcost"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/schema"
 )
@@ -54,8 +54,8 @@ func parse(text string) (*definition, problems) {
 	}
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 	tokens := lexer.Tokenize(text)
-	if found := costly(tokens); found != nil {
-		return nil, found
+	if problem, line := yamlcost.Check(tokens); problem != "" {
+		return nil, problems{{Message: problem, Line: line}}
 	}
 	file, err := parser.Parse(tokens, 0)
 	if err != nil {
@@ -76,26 +76,6 @@ func parse(text string) (*definition, problems) {
 		d.Steps[i].line = lineOf(file, fmt.Sprint("steps.", i))
 	}
 	return &d, d.check(func(path string) int { return lineOf(file, path) })
-}
-
-// costly refuses what would take far more to read than it did to write.
-func costly(tokens token.Tokens) problems {
-	const deepest, widest = 32, 200
-	var depth int
-	for _, t := range tokens {
-		switch t.Type {
-		case token.AliasType:
-			return problems{{Message: "YAML aliases are not allowed", Line: t.Position.Line}}
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		}
-		if indents := t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType; depth > deepest || (indents && t.Position.Column > widest) {
-			return problems{{Message: "it is nested too deeply", Line: t.Position.Line}}
-		}
-	}
-	return nil
 }
 
 func notYAML(err error) problems {

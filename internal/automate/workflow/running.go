@@ -19,6 +19,7 @@ type order struct {
 	ID      string          `json:"id" minLength:"1" maxLength:"200"`
 	Input   json.RawMessage `json:"input,omitempty" doc:"As the workflow's signature shows."`
 	Version int64           `json:"version,omitempty" minimum:"1" doc:"The version that you read. If there is a newer one, this is a conflict."`
+	Exactly bool            `json:"exactly,omitempty" doc:"Run that version even if there is a newer one."`
 }
 
 type outcome struct {
@@ -52,7 +53,11 @@ func (w *Workflows) pin(ctx context.Context, c *action.Call, in order) (order, e
 	if err := w.DB.CatchUp(ctx); err != nil {
 		return in, err
 	}
-	found, err := w.find(ctx, in.ID, 0)
+	var wanted int64
+	if in.Exactly {
+		wanted = in.Version
+	}
+	found, err := w.find(ctx, in.ID, wanted)
 	if err != nil {
 		return in, err
 	}
@@ -111,6 +116,14 @@ func (w *Workflows) isOwn(ctx context.Context, c *action.Call, in order) (bool, 
 
 func (w *Workflows) record(ctx context.Context, run string) (record, bool, error) {
 	return store.Find[record](ctx, w.DB, "SELECT name, definition, hosts FROM workflow_runs WHERE id = ?", run)
+}
+
+// forget removes what is kept of some runs, and of batches.
+func (w *Workflows) forget(ctx context.Context, tasks []string) error {
+	if err := job.Forget(ctx, w.Kernel, tasks); err != nil {
+		return err
+	}
+	return w.DB.Exec(ctx, "DELETE FROM workflow_runs WHERE id IN (?)", store.List(tasks))
 }
 
 // placeholder is cut out before hosts are looked for, or input.to would be one.

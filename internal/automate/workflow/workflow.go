@@ -58,6 +58,7 @@ func New(t *tree.Tree, catalog *capability.Catalog) *Workflows {
 	t.DB.Watch(tree.Workflow, w.reload)
 	action.OnRevert(t.Kernel.Actions, created, w.revertCreation)
 	action.OnRevert(t.Kernel.Actions, updated, w.revertUpdate)
+	t.Kernel.Actions.OnForget(w.forget)
 	return w
 }
 

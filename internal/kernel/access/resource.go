@@ -128,6 +128,14 @@ func Missing(id string) error {
 	return fault.New(fault.NotFound, "nothing with the id %q exists, or it has not been shared with you", id)
 }
 
+// Within reports whether a resource is one of some, or inherits from one.
+func (g *Graph) Within(ctx context.Context, id string, some []string) (bool, error) {
+	if len(some) == 0 || slices.Contains(some, id) {
+		return len(some) > 0, nil
+	}
+	return g.db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM lineage WHERE resource_id = ? AND ancestor_id IN (?))", id, some))
+}
+
 // HasChildren reports whether anything live lies under a resource.
 func (g *Graph) HasChildren(ctx context.Context, id string) (bool, error) {
 	if err := g.LockTree(ctx); err != nil {

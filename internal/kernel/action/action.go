@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/approval"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/schema"
 )
@@ -77,6 +78,20 @@ type Ask struct {
 	// Decider is a person or a group. Empty means the asker.
 	Decider string
 	Text    string
+	// ByAnother keeps the asker from approving it, even as one of the group.
+	ByAnother bool
+	// Sources and Destination make it a disclosure, whose answer is remembered. They
+	// are for an action that carries its input to readers whom no need shows.
+	Sources     []access.Ref
+	Destination *access.Ref
+}
+
+func (a Ask) reason() approval.Reason {
+	reason := approval.Reason{Kind: approval.Required, Text: a.Text, ByAnother: a.ByAnother, Sources: a.Sources, Destination: a.Destination}
+	if a.Destination != nil {
+		reason.Kind = approval.Disclosure
+	}
+	return reason
 }
 
 // DefaultMaxInput bounds the input of nearly every action, in bytes.

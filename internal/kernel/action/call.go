@@ -26,6 +26,7 @@ type Call struct {
 	checkpoint json.RawMessage
 	covered    []Step
 	began      time.Time
+	last       func(context.Context) error
 
 	mu       sync.Mutex
 	sources  access.Sources
@@ -38,6 +39,17 @@ type Call struct {
 
 // ExecutionID is the id of the call's record.
 func (c *Call) ExecutionID() string { return c.execution.ID }
+
+// ActionID is what was called.
+func (c *Call) ActionID() string { return c.execution.Action }
+
+// Via names the code that made the call, and is empty if none did.
+func (c *Call) Via() string {
+	if c.Origin.Via == nil {
+		return ""
+	}
+	return c.Origin.Via.Name
+}
 
 // Defer runs cleanup once the call has ended, however it ended. It is for
 // clearing away what a Prepare staged and its Run did not use.
@@ -78,7 +90,13 @@ func (c *Call) Carried(ctx context.Context, place string) (_ access.SetID, err e
 	case c.Origin.Release != nil:
 		carried = c.Origin.Release.Sources.Released()
 	default:
-		if carried, err = c.pipeline.graph.Carry(ctx, c.Asker.ID, place, c.Sources(), c.Origin.Attached...); err != nil {
+		own := c.Origin.Attached
+		if signed, err := c.pipeline.graph.Within(ctx, place, c.Origin.Terms.Places); err != nil {
+			return "", err
+		} else if signed {
+			own = c.Sources()
+		}
+		if carried, err = c.pipeline.graph.Carry(ctx, c.Asker.ID, place, c.Sources(), own...); err != nil {
 			return "", err
 		}
 	}

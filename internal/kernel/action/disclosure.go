@@ -31,7 +31,12 @@ func (p *Pipeline) disclosures(ctx context.Context, c *Call, b bound) ([]approva
 		return err
 	}
 	for _, need := range b.needs {
-		if (need.Role != access.Commenter && need.Role != access.Editor) || slices.Contains(c.Origin.Terms.Places, need.Resource) {
+		if need.Role != access.Commenter && need.Role != access.Editor {
+			continue
+		}
+		if agreed, err := p.graph.Within(ctx, need.Resource, c.Origin.Terms.Places); err != nil {
+			return nil, err
+		} else if agreed {
 			continue
 		}
 		place, err := p.graph.Resource(ctx, need.Resource)

@@ -86,7 +86,7 @@ func (p *Pipeline) Undo(ctx context.Context, c *Call, runs []string, preview boo
 
 // UndoExecution is [Pipeline.Undo] for a single call.
 func (p *Pipeline) UndoExecution(ctx context.Context, c *Call, id string, preview bool) (Undone, error) {
-	return p.undo(ctx, c, withSteps(store.Expr("e.id = ?", id)), preview)
+	return p.undo(ctx, c, withOwnSteps(store.Expr("e.id = ?", id)), preview)
 }
 
 func (p *Pipeline) undo(ctx context.Context, c *Call, executions store.SQL, preview bool) (undone Undone, err error) {

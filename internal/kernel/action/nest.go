@@ -38,9 +38,10 @@ type Step struct {
 	BudgetID string
 	// Wait is how long to follow a step that runs as a task. It never waits for a person.
 	Wait time.Duration
-	// As runs the step with rights that their holder has signed over. What it
-	// reads is then no source of the parent's.
+	// As runs the step with rights that their holder has signed over.
 	As *Delegation
+	// Via names the code that takes the step. It is the parent's unless it is set.
+	Via *access.Ref
 }
 
 func (s Step) keyIn(parent *Execution) string {
@@ -53,7 +54,11 @@ func (s Step) keyIn(parent *Execution) string {
 // Delegation is someone else's authority, and the record of what it lets out.
 type Delegation struct {
 	Authority access.Authority
-	Release   *Release
+	// Release stands in for what the step reads, among its parent's sources. Without
+	// one, those are the parent's sources too, and must be fit for its audience.
+	Release *Release
+	// Hosts are the outside hosts that the holder named.
+	Hosts []string
 }
 
 // Terms are what was settled in advance for a call and for its steps.
@@ -61,14 +66,28 @@ type Terms struct {
 	// Approved are outside actions that need no card of their own. Only an
 	// external action, which has had its card, or a delegation can add to them.
 	Approved []string `json:"approved,omitempty"`
-	// Places are the resources to which content may be carried unasked. Only a
-	// delegation can add to them.
+	// Places are the resources, with all inside them, to which content may be
+	// carried unasked. Only a delegation can add to them.
 	Places []string `json:"places,omitempty"`
 	// Implied are capabilities that no allow-list need name, since they are how an
 	// allowed action works. Deny-lists still hold. Steps do not inherit them.
 	Implied []string `json:"implied,omitempty"`
+	// Occasion names one run of an automation. While a card of one occasion waits,
+	// the automation's others are refused that capability instead of asking too.
+	Occasion string `json:"occasion,omitempty"`
+	// Undeclared marks a step that its automation's signature does not cover, so that
+	// it asks. Steps do not inherit it.
+	Undeclared bool `json:"undeclared,omitempty"`
 	// Patience is how long a card may wait before it expires. Zero is for ever.
 	Patience time.Duration `json:"patience,omitempty"`
+}
+
+// ApprovedOn is the entry of [Terms.Approved] for a capability's calls on one resource only.
+func ApprovedOn(capability, resource string) string { return capability + "@" + resource }
+
+func (t Terms) approve(capability string, needs []Need) bool {
+	return access.Matches(t.Approved, capability) ||
+		slices.ContainsFunc(needs, func(need Need) bool { return slices.Contains(t.Approved, ApprovedOn(capability, need.Resource)) })
 }
 
 // Nesting is where a step stands below its parent. Only the pipeline sets it.
@@ -102,10 +121,12 @@ func (c *Call) Invoke(ctx context.Context, step Step) Result {
 	if result.Status != Waiting {
 		result = c.pipeline.Wait(ctx, request.Authority, result, step.Wait)
 	}
-	if step.As == nil {
-		c.Read(result.Sources...)
-		c.HoldBack(result.HeldBack...)
+	if step.As != nil && step.As.Release != nil {
+		c.Read(step.As.Release.Sources.Released()...)
+		return result
 	}
+	c.Read(result.Sources...)
+	c.HoldBack(result.HeldBack...)
 	return result
 }
 
@@ -118,13 +139,20 @@ func (c *Call) request(step Step) (Request, error) {
 		return Request{}, fault.New(fault.TooLarge, "calls are nested more than %d deep: something may be calling itself", MaxDepth)
 	}
 	r := Request{Origin: above, Action: step.Action, Input: step.Input, Key: step.keyIn(e), Sources: c.Sources()}
-	r.Notify, r.BudgetID = Origin{}.Notify, cmp.Or(step.BudgetID, above.BudgetID)
+	r.Notify, r.BudgetID, r.Via = Origin{}.Notify, cmp.Or(step.BudgetID, above.BudgetID), cmp.Or(step.Via, above.Via)
 	r.Nesting = Nesting{Parent: e.Scope, Depth: above.Nesting.Depth + 1, ReadOnly: e.Effect == Read, Began: c.began}
 	r.Terms.Implied, r.Terms.Patience = step.Terms.Implied, cmp.Or(step.Terms.Patience, above.Terms.Patience)
+	r.Terms.Undeclared = step.Terms.Undeclared
 	switch {
 	case step.As != nil:
-		r.Authority, r.Release, r.Sources, r.Hosts, r.Attached = step.As.Authority, step.As.Release, nil, nil, nil
+		r.Authority, r.Release, r.Sources, r.Hosts, r.Attached = step.As.Authority, step.As.Release, nil, step.As.Hosts, nil
 		r.Terms.Approved, r.Terms.Places = step.Terms.Approved, step.Terms.Places
+		if r.Release == nil {
+			r.Authority.Audience = above.Authority.Audience
+		}
+		if r.person() != above.person() {
+			r.RunID, r.CredentialID = "", "" // A run's trace, sources and undo are its own person's.
+		}
 	case e.Effect == External:
 		r.Terms.Approved = slices.Concat(above.Terms.Approved, step.Terms.Approved)
 	}
@@ -191,11 +219,18 @@ func (c *Call) Beginning(ctx context.Context) (scope string, began time.Time, er
 
 // withSteps is the condition that an execution e is one of some, or a step of
 // theirs at any depth.
-func withSteps(some store.SQL) store.SQL {
-	return store.Expr(`e.id IN (WITH RECURSIVE family (id, scope) AS (
-		SELECT e.id, e.scope FROM executions e WHERE ?
-		UNION SELECT step.id, step.scope FROM family JOIN executions step ON step.parent = family.scope AND step.parent <> ''
-	) SELECT id FROM family)`, some)
+func withSteps(some store.SQL) store.SQL { return family(some, store.Expr("TRUE")) }
+
+// withOwnSteps is [withSteps], less those that were taken for someone else.
+func withOwnSteps(some store.SQL) store.SQL {
+	return family(some, store.Expr("step.asker_id = family.asker_id"))
+}
+
+func family(some, belongs store.SQL) store.SQL {
+	return store.Expr(`e.id IN (WITH RECURSIVE family (id, scope, asker_id) AS (
+		SELECT e.id, e.scope, e.asker_id FROM executions e WHERE ?
+		UNION SELECT step.id, step.scope, step.asker_id FROM family JOIN executions step ON step.parent = family.scope AND step.parent <> '' AND ?
+	) SELECT id FROM family)`, some, belongs)
 }
 
 // Steps lists the records of the steps that a composite call has taken, oldest first.

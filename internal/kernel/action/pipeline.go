@@ -38,6 +38,8 @@ type Pipeline struct {
 	approvals *approval.Desk
 	budgets   *budget.Ledger
 	reverters map[string]reverter
+	// forgetters remove what features keep about tasks.
+	forgetters []func(ctx context.Context, tasks []string) error
 }
 
 // NewPipeline joins the parts of the kernel that a call passes through.
@@ -106,7 +108,7 @@ func (p *Pipeline) invoke(ctx context.Context, c *Call, request Request) (Result
 		return p.accept(ctx, c, input, cards)
 	}
 	result, err := p.runInline(ctx, c, a, b)
-	if _, suspended := errors.AsType[suspension](err); suspended {
+	if Suspended(err) {
 		return p.promote(ctx, c, input)
 	}
 	return result, err
@@ -280,7 +282,14 @@ func (p *Pipeline) runInline(ctx context.Context, c *Call, a *Action, b bound) (
 	case !c.recorded():
 		return record(ctx, output)
 	}
-	return p.once(ctx, c, func(ctx context.Context) (Result, error) { return record(ctx, output) })
+	return p.once(ctx, c, func(ctx context.Context) (Result, error) {
+		if c.last != nil {
+			if err := c.last(event.WithOrigin(ctx, e.ID, c.Origin.Causes)); err != nil {
+				return Result{}, err
+			}
+		}
+		return record(ctx, output)
+	})
 }
 
 // recorded reports whether a call leaves a record: all do but a person's own reads.

@@ -51,6 +51,12 @@ func (p *Pipeline) foresee(ctx context.Context, parent *Call, step Step, cards *
 	return p.collect(ctx, c, a, b, cards)
 }
 
+// Allows says why a step would be refused, without taking it.
+func (c *Call) Allows(ctx context.Context, step Step) error {
+	_, _, _, err := c.pipeline.rehearse(ctx, c, step)
+	return err
+}
+
 // Pin gives a step's input as its action would complete it, for [Spec.Covers] to list.
 func (c *Call) Pin(ctx context.Context, step Step) (json.RawMessage, error) {
 	if a, err := c.pipeline.Lookup(ctx, step.Action); err != nil || !a.pins {
@@ -117,18 +123,21 @@ func (p *Pipeline) collect(ctx context.Context, c *Call, a *Action, b bound, car
 	}
 	asks, err := b.asks(ctx, c)
 	for _, required := range asks {
-		ask(required.Decider, approval.Reason{Kind: approval.Required, Text: required.Text})
+		ask(required.Decider, required.reason())
 	}
 	if err != nil || c.IsPerson() {
 		return err
 	}
 
+	if c.Origin.Terms.Undeclared {
+		ask(c.Asker.ID, approval.Reason{Kind: approval.Undeclared, Text: "The automation's signature does not cover this."})
+	}
 	for _, limits := range c.Limits() {
 		if access.Matches(limits.Approve, a.ID) {
 			ask(limits.Approver, approval.Reason{Kind: approval.Policy, Text: "The agent's policy requires approval for this."})
 		}
 	}
-	if b.effect == External && !access.Matches(c.Origin.Terms.Approved, a.ID) {
+	if b.effect == External && !c.Origin.Terms.approve(a.ID, b.needs) {
 		for _, approver := range c.approvers() {
 			ask(approver, approval.Reason{Kind: approval.External, Text: "It changes something outside Atrium, and cannot be undone."})
 		}

@@ -27,12 +27,14 @@ type Origin struct {
 	Release *Release `json:"release,omitempty"`
 	// Speech marks a call whose input is words that the release lets out once it is approved.
 	Speech bool `json:"speech,omitempty"`
+	// Via is the app or automation whose code made the call. What it says is not its person's own words.
+	Via *access.Ref `json:"via,omitempty"`
 	// Notify is sent a [Notice] when a call that had to wait moves on.
 	Notify task.Actor `json:"notify,omitzero"`
-	// Causes are the events that led to the call, so that a loop can be seen.
-	Causes  []int64 `json:"causes,omitempty"`
-	Terms   Terms   `json:"terms,omitzero"`
-	Nesting Nesting `json:"nesting,omitzero"`
+	// Causes are the automations that led to the call, so that a loop can be seen.
+	Causes  []string `json:"causes,omitempty"`
+	Terms   Terms    `json:"terms,omitzero"`
+	Nesting Nesting  `json:"nesting,omitzero"`
 }
 
 // person is who the work is for, even where it is not done with their rights.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"atrium/internal/kernel/store"
+	"atrium/internal/kernel/task"
 )
 
 // suspension is how a composite action says that it must wait.
@@ -19,6 +20,22 @@ func (suspension) Error() string { return "the call is waiting" }
 // until unless that is zero, and sometimes for no reason. An inline call becomes a task.
 func (c *Call) Suspend(until time.Time) error { return suspension{until} }
 
+// Suspended reports whether an error came from [Call.Suspend].
+func Suspended(err error) bool {
+	_, is := errors.AsType[suspension](err)
+	return is
+}
+
+// CommitLast is [Call.Commit] for a composite write that is about to succeed. An
+// inline call saves a flush to disk by storing it together with its record.
+func (c *Call) CommitLast(ctx context.Context, write func(context.Context) error) error {
+	if c.turn != nil {
+		return c.Commit(ctx, write)
+	}
+	c.last = write
+	return nil
+}
+
 // Commit stores part of a composite task's own state. It fails if the task has
 // been cancelled or has moved to another node.
 func (c *Call) Commit(ctx context.Context, write func(context.Context) error) error {
@@ -30,6 +47,9 @@ func (c *Call) Commit(ctx context.Context, write func(context.Context) error) er
 
 // TaskID is empty while the call runs inline.
 func (c *Call) TaskID() string { return c.execution.TaskID }
+
+// Actor is what to wake in order to have a suspended task run again.
+func (c *Call) Actor() task.Actor { return c.execution.actor() }
 
 // suspend puts a task to rest.
 func (c *Call) suspend(ctx context.Context, until time.Time) error {

@@ -60,6 +60,9 @@ func (p *Pipeline) accept(ctx context.Context, c *Call, input json.RawMessage, c
 		for _, card := range cards {
 			card.ExecutionID, card.Capability, card.Input, card.ExpiresAt = e.ID, e.Action, e.Input, expiry
 			card.AskerID, card.AgentID, card.RunID = e.AskerID, e.AgentID, e.RunID
+			if causes := c.Origin.Causes; len(causes) > 0 && c.Origin.Terms.Occasion != "" {
+				card.Automation, card.Occasion = causes[len(causes)-1], c.Origin.Terms.Occasion
+			}
 			if card.Sources, err = p.withDestinations(ctx, shown, card); err != nil {
 				return Result{}, err
 			}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/event"
@@ -41,14 +42,18 @@ const (
 	Required Why = "required"
 	// Review is of words that an agent would say in a request.
 	Review Why = "review"
+	// Undeclared is a call of an automation's that its signature does not cover.
+	Undeclared Why = "undeclared"
 )
 
 // Reason says why a person is asked.
 type Reason struct {
-	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure,requested,required,review"`
+	Kind Why    `json:"kind" enum:"external,policy,widens,disclosure,requested,required,review,undeclared"`
 	Text string `json:"text"`
 
 	Request string `json:"request,omitempty" doc:"The request to a specialist that the call is part of."`
+
+	ByAnother bool `json:"byAnother,omitempty" doc:"The asker may decline it, but only someone else may approve it."`
 
 	Sources     []access.Ref `json:"sources,omitempty" doc:"For a disclosure: what the content may come from."`
 	Destination *access.Ref  `json:"destination,omitempty" doc:"For a disclosure: the resource or outside host that it would go to."`
@@ -74,6 +79,9 @@ type Card struct {
 	CreatedAt   store.Time
 	ExpiresAt   store.Time
 	DecidedAt   store.Time
+
+	// Automation and Occasion are set if a run of an automation raised it.
+	Automation, Occasion string
 }
 
 // Desk holds the cards.
@@ -90,11 +98,15 @@ func NewDesk(db *store.DB, graph *access.Graph, events *event.Log) *Desk {
 
 // Ask opens a card.
 func (d *Desk) Ask(ctx context.Context, card Card) error {
+	if err := d.refuseRepeat(ctx, card); err != nil {
+		return err
+	}
 	id := ids.New("apr")
 	err := d.db.Insert(ctx, "approvals", store.Row{
 		"id": id, "execution_id": card.ExecutionID, "capability": card.Capability, "input": card.Input,
 		"asker_id": card.AskerID, "agent_id": card.AgentID, "run_id": card.RunID, "sources": card.Sources,
 		"decider_id": card.DeciderID, "reasons": card.Reasons, "status": Pending, "created_at": store.Now(), "expires_at": card.ExpiresAt,
+		"automation": card.Automation, "occasion": card.Occasion,
 	})
 	if err != nil {
 		return err
@@ -209,6 +221,9 @@ func (d *Desk) decidable(ctx context.Context, caller access.Caller, id string, a
 	}
 	if err != nil || !approve {
 		return card, err
+	}
+	if card.AskerID == caller.Asker.ID && slices.ContainsFunc(card.Reasons.V, func(r Reason) bool { return r.ByAnother }) {
+		return card, fault.New(fault.Forbidden, "this is your own request, so someone else must approve it")
 	}
 	visible, err := d.graph.CanSee(ctx, caller, card.Sources)
 	if err == nil && !visible {

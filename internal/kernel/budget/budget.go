@@ -180,6 +180,11 @@ func (l *Ledger) Close(ctx context.Context, id string) error {
 	})
 }
 
+// Forget removes a budget whose work has ended, unless others lie within it.
+func (l *Ledger) Forget(ctx context.Context, id string) error {
+	return l.db.Exec(ctx, "DELETE FROM budgets WHERE id = ? AND NOT EXISTS (SELECT 1 FROM budgets WHERE parent_id = ?)", id, id)
+}
+
 func (l *Ledger) update(ctx context.Context, id string, change func(*Budget) error) error {
 	if id == "" {
 		return nil

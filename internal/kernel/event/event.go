@@ -21,10 +21,10 @@ type Event struct {
 	Subject string     `json:"subject"`
 	At      store.Time `json:"at"`
 
-	ResourceID  string              `json:"-"`
-	PrincipalID string              `json:"-"`
-	ExecutionID string              `json:"-"`
-	Causes      store.JSON[[]int64] `json:"-"`
+	ResourceID  string               `json:"-"`
+	PrincipalID string               `json:"-"`
+	ExecutionID string               `json:"-"`
+	Causes      store.JSON[[]string] `json:"-"`
 }
 
 // On is an event about a resource, for those who may read it.
@@ -39,14 +39,14 @@ func For(principal, kind, subject string) Event {
 
 type origin struct {
 	execution string
-	causes    []int64
+	causes    []string
 }
 
 type originKey struct{}
 
 // WithOrigin marks every event published under the returned context with the
-// execution that made it, and with the events that led to that execution.
-func WithOrigin(ctx context.Context, execution string, causes []int64) context.Context {
+// execution that made it, and with the automations that led to that execution.
+func WithOrigin(ctx context.Context, execution string, causes []string) context.Context {
 	return context.WithValue(ctx, originKey{}, origin{execution, causes})
 }
 

@@ -97,12 +97,12 @@ func TestReadersSeeOnlyWhatTheyMayNow(t *testing.T) {
 func TestAnEventCarriesItsCauses(t *testing.T) {
 	t.Parallel()
 	k := kerneltest.Open(t, storetest.Options(t))
-	ctx := event.WithOrigin(t.Context(), "exe_1", []int64{7, 9})
+	ctx := event.WithOrigin(t.Context(), "exe_1", []string{"aut_a", "aut_b"})
 	require.NoError(t, k.Events.Publish(ctx, event.For(access.Everyone, "note.added", "")))
 
 	events, _, err := k.Events.Read(t.Context(), k.Caller(k.Person("Ada", access.Member)), 0)
 	require.NoError(t, err)
 	require.Len(t, events, 1)
 	assert.Equal(t, "exe_1", events[0].ExecutionID)
-	assert.Equal(t, []int64{7, 9}, events[0].Causes.V)
+	assert.Equal(t, []string{"aut_a", "aut_b"}, events[0].Causes.V)
 }

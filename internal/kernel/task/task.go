@@ -48,6 +48,19 @@ func (r *Runtime) Logs(ctx context.Context, id string) ([]Line, error) {
 	return store.All[Line](ctx, r.db, "SELECT at, message FROM task_logs WHERE task_id = ? ORDER BY seq", id)
 }
 
+// Forget removes tasks that have ended, with their logs and actors.
+func (r *Runtime) Forget(ctx context.Context, tasks []string) error {
+	for _, statement := range []string{
+		"DELETE FROM task_logs WHERE task_id IN (?)", "DELETE FROM tasks WHERE id IN (?)",
+		"DELETE FROM mailbox WHERE actor_id IN (?)", "DELETE FROM actors WHERE id IN (?)",
+	} {
+		if err := r.db.Exec(ctx, statement, store.List(tasks)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Begin counts an attempt at the turn's task, and returns the task.
 func (t *Turn) Begin(ctx context.Context) (task Task, err error) {
 	err = t.Write(ctx, func(ctx context.Context) error {

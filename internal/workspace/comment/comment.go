@@ -139,7 +139,7 @@ func (s *Comments) create(ctx context.Context, c *action.Call, in creation) (mad
 	if err != nil {
 		return made, err
 	}
-	r.state, r.ForID = state{Text: in.Text, AgentID: c.AgentID()}, requester(c)
+	r.state, r.ForID = state{Text: in.Text, AgentID: c.AgentID(), Via: c.Via()}, requester(c)
 	if r.Sources, err = c.Carried(ctx, r.ResourceID); err != nil {
 		return made, err
 	}
@@ -177,6 +177,7 @@ func (s *Comments) update(ctx context.Context, c *action.Call, in rewording) (ac
 	// An agent's words never pass for the person's own.
 	next := r.state
 	next.Text, next.AgentID, next.EditedAt = in.Text, cmp.Or(c.AgentID(), r.AgentID), store.Now()
+	next.Via = cmp.Or(c.Via(), r.Via)
 	if next.Sources, err = remark.Edited(ctx, s.Access, c, r.ResourceID, r.Sources); err != nil {
 		return action.None{}, err
 	}

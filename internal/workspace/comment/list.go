@@ -25,6 +25,7 @@ type comment struct {
 	Text      string      `json:"text"`
 	Author    access.Ref  `json:"author" doc:"Who it was written by, or for. An agent that wrote in its own right is both author and agent."`
 	Agent     *access.Ref `json:"agent,omitempty"`
+	Via       string      `json:"via,omitempty" doc:"The app or automation that wrote it, in its author's name."`
 	Kind      talk.Kind   `json:"kind" enum:"comment,reply,question,failure,stopped,notice"`
 	Options   []string    `json:"options,omitempty" doc:"The answers that a question offers."`
 	RunID     string      `json:"runId,omitempty"`
@@ -98,7 +99,7 @@ func (s *Comments) list(ctx context.Context, c *action.Call, in listing) (list a
 
 func (r record) show(names *access.Names, visible map[access.SetID]bool) comment {
 	shown := comment{
-		ID: r.ID, Author: names.Ref(r.AuthorID), Agent: names.Optional(r.AgentID), Kind: r.Kind, RunID: r.RunID,
+		ID: r.ID, Author: names.Ref(r.AuthorID), Agent: names.Optional(r.AgentID), Via: r.Via, Kind: r.Kind, RunID: r.RunID,
 		Hidden: !visible[r.Sources], CreatedAt: r.CreatedAt, EditedAt: r.EditedAt,
 	}
 	if !shown.Hidden {

@@ -33,7 +33,7 @@ type record struct {
 
 // state is the part of a comment that can change.
 type state struct {
-	Text, AgentID string
+	Text, AgentID, Via string
 	// Sources cover its quote too.
 	Sources  access.SetID
 	EditedAt store.Time
@@ -105,13 +105,13 @@ func (s *Comments) change(ctx context.Context, c *action.Call, r record, next st
 // save stores a comment, and brings all that derives from it up to date.
 func (s *Comments) save(ctx context.Context, r record) error {
 	err := s.DB.Exec(ctx, `INSERT INTO comments (id, resource_id, thread_id, quote, author_id, for_id, run_id, kind, options, created_at,
-			text, agent_id, sources, edited_at, resolved_by, deleted)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET text = excluded.text, agent_id = excluded.agent_id, edited_at = excluded.edited_at,
+			text, agent_id, via, sources, edited_at, resolved_by, deleted)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET text = excluded.text, agent_id = excluded.agent_id, via = excluded.via, edited_at = excluded.edited_at,
 			sources = excluded.sources, resolved_by = excluded.resolved_by, deleted = excluded.deleted,
 			revised_at = CASE WHEN comments.text = excluded.text AND comments.deleted = excluded.deleted THEN comments.revised_at ELSE ? END`,
 		r.ID, r.ResourceID, r.ThreadID, r.Quote, r.AuthorID, r.ForID, r.RunID, r.Kind, r.Options, r.CreatedAt,
-		r.Text, r.AgentID, r.Sources, r.EditedAt, r.ResolvedBy, r.Deleted, store.Now())
+		r.Text, r.AgentID, r.Via, r.Sources, r.EditedAt, r.ResolvedBy, r.Deleted, store.Now())
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func (s *Comments) revert(ctx context.Context, c *action.Call, resource string, 
 		if !r.writtenBy(c) && !r.requestedBy(c) {
 			return fault.New(fault.Forbidden, "only its author may edit a comment")
 		}
-		r.Text, r.AgentID, r.Sources, r.EditedAt = before.Text, before.AgentID, before.Sources, before.EditedAt
+		r.Text, r.AgentID, r.Via, r.Sources, r.EditedAt = before.Text, before.AgentID, before.Via, before.Sources, before.EditedAt
 	}
 	if err != nil {
 		return err

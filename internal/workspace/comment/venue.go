@@ -62,7 +62,7 @@ func (s *Comments) callable(ctx context.Context, asker access.Principal, wanted 
 
 // remark puts a quoted passage before the text, since the text may mean little without it.
 func (r record) remark() talk.Remark {
-	said := talk.Remark{ID: r.ID, Author: r.AuthorID, Agent: r.AgentID, Run: r.RunID, Text: r.Text, Sources: r.Sources}
+	said := talk.Remark{ID: r.ID, Author: r.AuthorID, Agent: r.AgentID, Via: r.Via, Run: r.RunID, Text: r.Text, Sources: r.Sources}
 	if r.Quote != "" {
 		said.Text = "On the passage “" + r.Quote + "”:\n\n" + r.Text
 	}

@@ -46,6 +46,7 @@ type extras struct {
 	Files   []string `json:"files,omitempty"`
 	Options []string `json:"options,omitempty"`
 	About   string   `json:"about,omitempty"`
+	Via     string   `json:"via,omitempty"`
 }
 
 func (e entry) author() string { return cmp.Or(e.AgentID, e.AskerID) }

@@ -60,7 +60,7 @@ func (s *Rooms) post(ctx context.Context, c *action.Call, in posting) (message, 
 	if err != nil {
 		return message{}, err
 	}
-	e.Extras.V = extras{Mentions: named.ids(), All: named.all, Files: unrepeated(in.Files), About: in.About}
+	e.Extras.V = extras{Mentions: named.ids(), All: named.all, Files: unrepeated(in.Files), About: in.About, Via: c.Via()}
 	var first entry
 	if in.Thread != "" {
 		if first, err = s.first(ctx, r.ID, in.Thread); err != nil {

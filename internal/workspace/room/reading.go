@@ -21,6 +21,7 @@ type message struct {
 	AuthorName    string       `json:"authorName"`
 	ByAgent       bool         `json:"byAgent,omitempty"`
 	For           *access.Ref  `json:"for,omitempty" doc:"Whom the agent spoke for."`
+	Via           string       `json:"via,omitempty" doc:"The app or automation that wrote it, in its author's name."`
 	Text          string       `json:"text"`
 	Kind          talk.Kind    `json:"kind" enum:"message,reply,question,failure,stopped,notice"`
 	Options       []string     `json:"options,omitempty" doc:"The answers that a question offers."`
@@ -188,7 +189,7 @@ func (e entry) spokenFor(names *access.Names) *access.Ref {
 
 func (e entry) show(author access.Ref, spokenFor *access.Ref, files []access.Ref) message {
 	m := message{
-		ID: e.ID, Author: author.ID, AuthorName: author.Name, ByAgent: e.AgentID != "", For: spokenFor,
+		ID: e.ID, Author: author.ID, AuthorName: author.Name, ByAgent: e.AgentID != "", For: spokenFor, Via: e.Extras.V.Via,
 		Text: e.Text, Kind: e.Kind, Options: e.Extras.V.Options, Thread: e.ThreadID, Replies: e.Replies,
 		Files: files, Mentions: e.Extras.V.Mentions, RunID: e.RunID, Deleted: e.Deleted, CreatedAt: e.CreatedAt, EditedAt: e.EditedAt,
 	}

@@ -91,6 +91,9 @@ func (s *Rooms) edit(ctx context.Context, c *action.Call, in rewording) (none ac
 	// An agent's words never pass for the person's own.
 	next := e.content
 	next.Text, next.AgentID, next.EditedAt = in.Text, c.AgentID(), store.Now()
+	if via := c.Via(); via != "" {
+		next.Extras.V.Via = via
+	}
 	if next.Sources, err = remark.Edited(ctx, s.Access, c, e.RoomID, e.Sources); err != nil {
 		return none, err
 	}

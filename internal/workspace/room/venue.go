@@ -14,7 +14,7 @@ import (
 )
 
 func (e entry) remark(files []access.Ref) talk.Remark {
-	r := talk.Remark{ID: e.ID, Author: e.AskerID, Agent: e.AgentID, Text: e.Text, Sources: e.Sources, Attached: files, About: e.Extras.V.About}
+	r := talk.Remark{ID: e.ID, Author: e.AskerID, Agent: e.AgentID, Via: e.Extras.V.Via, Text: e.Text, Sources: e.Sources, Attached: files, About: e.Extras.V.About}
 	if e.Kind != posted {
 		r.Run = e.RunID
 	}

@@ -15,7 +15,7 @@ import (
 
 type question struct {
 	Query  string   `json:"query" maxLength:"500" doc:"A few words that must all occur, or an id. The last word may be unfinished. There are no operators."`
-	Kinds  []string `json:"kinds,omitempty" maxItems:"7" enum:"space,folder,page,table,file,workflow,room" doc:"Only these kinds."`
+	Kinds  []string `json:"kinds,omitempty" maxItems:"10" enum:"space,folder,page,table,file,workflow,app,automation,room" doc:"Only these kinds."`
 	Limit  int      `json:"limit,omitempty" minimum:"1" maximum:"500" doc:"How many items to return. The default is 20."`
 	Cursor string   `json:"cursor,omitempty" maxLength:"100" doc:"The next of the page before."`
 }

@@ -165,6 +165,11 @@ func (s *Tables) create(ctx context.Context, c *action.Call, d Definition) (*Tab
 	if err != nil {
 		return nil, err
 	}
+	return t, s.build(ctx, t)
+}
+
+// build stores a table with no rows, as a draft.
+func (s *Tables) build(ctx context.Context, t *Table) error {
 	// Only this spelling makes the id SQLite's own row number.
 	fields := []string{"id INTEGER PRIMARY KEY", "key TEXT", "edits TEXT"}
 	clustered := " WITHOUT ROWID"
@@ -173,15 +178,15 @@ func (s *Tables) create(ctx context.Context, c *action.Call, d Definition) (*Tab
 	}
 	keys := fmt.Sprintf("CREATE TABLE %s (key %s PRIMARY KEY, row_id BIGINT NOT NULL)%s", keysName(t.ID), s.sqlType(false), clustered)
 	if err := s.DB.Exec(ctx, keys); err != nil {
-		return nil, err
+		return err
 	}
 	for _, column := range t.Columns {
 		fields = append(fields, s.declarations(column)...)
 	}
 	if err := s.DB.Exec(ctx, fmt.Sprintf("CREATE TABLE %s (%s)", sqlName(t.ID), strings.Join(fields, ", "))); err != nil {
-		return nil, err
+		return err
 	}
-	return t, s.DB.Insert(ctx, "tables", store.Row{
+	return s.DB.Insert(ctx, "tables", store.Row{
 		"id": t.ID, "definition": store.AsJSON(t.Schema), "state": t.state(), "draft": true, "staged_at": store.Now(),
 	})
 }

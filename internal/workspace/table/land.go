@@ -14,7 +14,7 @@ func (l *Load) Land(ctx context.Context) (Counts, []int64, error) {
 	if err != nil {
 		return Counts{}, nil, err
 	}
-	w.Unchanged = l.unchanged
+	w.Unchanged, w.newerBy = l.unchanged, l.newerBy
 	if l.ids.First != 0 {
 		if err := l.reveal(ctx, w); err != nil {
 			return Counts{}, nil, err

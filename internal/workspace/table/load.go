@@ -46,6 +46,7 @@ type Load struct {
 	unchanged int
 	// options are the choices that staged rows bring, by column position.
 	options map[int][]string
+	newerBy *int
 }
 
 // Load starts a batch. Add its rows and seal it in the action's Prepare, and land

@@ -26,6 +26,7 @@ type query struct {
 type found struct {
 	action.List[Item]
 	Labels map[string]map[string]string `json:"labels,omitempty" doc:"What each person, link and file stands for: by column name, then by value."`
+	renamings
 }
 
 func (s *Tables) queryActions() []*action.Action {
@@ -36,11 +37,11 @@ func (s *Tables) queryActions() []*action.Action {
 			Effect:      action.Read, Level: action.Business, Who: action.Anyone,
 			Needs: reading[query], Run: consistently(s, s.query),
 		}),
-		action.Define(action.Spec[aggregation, action.List[group]]{
+		action.Define(action.Spec[aggregation, groups]{
 			ID: "table.aggregate", Name: "Count and total rows", Keywords: "sum average how many group by statistics report 统计 汇总 求和 平均 计数 分组 多少 表格",
 			Description: "Count a table's rows, or get exact sums, averages, minimums and maximums, for all rows or by group. Use it instead of reading every row.",
 			Effect:      action.Read, Level: action.Business, Who: action.Anyone,
-			Needs: reading[aggregation], Run: consistently(s, s.aggregate),
+			Needs: reading[aggregation], Run: consistently(s, s.groups),
 		}),
 	}
 }
@@ -129,6 +130,7 @@ func (s *Tables) query(ctx context.Context, c *action.Call, in query) (out found
 	if err != nil {
 		return out, err
 	}
+	out.renamings = t.renamings()
 	out.Labels, err = s.labelColumns(ctx, c, t, shown, rows)
 	return out, err
 }

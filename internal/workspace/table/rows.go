@@ -50,6 +50,8 @@ type upsert struct {
 	target
 	Rows schema.Records `json:"rows" doc:"Each row is {column name: value}. A column that is left out keeps its value; null empties it."`
 
+	NewerBy string `json:"newerBy,omitempty" maxLength:"200" doc:"A column of times or numbers. A row whose value there is less than the stored one changes nothing."`
+
 	load *Load
 }
 

@@ -22,12 +22,18 @@ func (s *Tables) readRows(ctx context.Context, c *action.Call, in *upsert) (err 
 		return err
 	}
 	in.load = s.Load(c, t)
+	if err := in.load.orderBy(in.NewerBy); err != nil {
+		return within(err, "newerBy")
+	}
 	reader := rowReader{s.Parser(c, t), jsontext.NewDecoder(bytes.NewBuffer(in.Rows.JSON), jsontext.AllowDuplicateNames(true)), map[string]int{}}
 	if _, err := reader.json.ReadToken(); err != nil {
 		return err
 	}
 	for line := 1; reader.json.PeekKind() != ']'; line++ {
 		patch, err := reader.row(ctx)
+		if err == nil {
+			err = in.load.checkOrdered(patch)
+		}
 		var repeat bool
 		if err == nil {
 			repeat, err = reader.Finish(&patch, line)

@@ -36,6 +36,8 @@ type write struct {
 	history []any
 	// undoing marks a write that takes another back, and so blocks no undo itself.
 	undoing bool
+	// newerBy, if set, is the position of the column by which an upsert passes over older rows.
+	newerBy *int
 }
 
 // change is one row's entry in the history: for each slot, the value before
@@ -81,9 +83,12 @@ func (w *write) upsert(ctx context.Context, patches []Patch) (ids []int64, err e
 		var fresh []Row
 		for _, patch := range batch {
 			r, found := existing[patch.key]
-			if found {
+			switch {
+			case found && w.isOlder(patch, r):
+				w.Unchanged++
+			case found:
 				_, err = w.update(ctx, r, patch.cells)
-			} else {
+			default:
 				r, err = w.nextRow(patch)
 				fresh = append(fresh, r)
 			}
@@ -276,6 +281,7 @@ func (w *write) finish(ctx context.Context) error {
 	err := w.DB.Insert(ctx, "table_writes", store.Row{
 		"table_id": t.ID, "seq": seq, "execution_id": w.call.ExecutionID(), "asker_id": w.call.Asker.ID,
 		"agent_id": w.call.AgentID(), "run_id": w.call.Origin.RunID, "standing": !w.undoing, "at": store.Now(),
+		"causes": store.AsJSON(w.call.Origin.Causes),
 	})
 	if err != nil {
 		return err

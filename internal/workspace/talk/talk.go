@@ -24,6 +24,8 @@ type Remark struct {
 	ID string
 	// Author is who said it, or for whom Agent did.
 	Author, Agent string
+	// Via names the app or automation that wrote it, in its author's name.
+	Via string
 	// Run is set on what an agent's turn said through [Venue.Say].
 	Run     string
 	Text    string

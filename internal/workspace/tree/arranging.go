@@ -76,9 +76,9 @@ func (t *Tree) setTitle(ctx context.Context, r access.Resource, title string) er
 	if err := t.Index.Put(ctx, r.ID, search.Title, title); err != nil {
 		return err
 	}
-	if r.Kind == Workflow {
+	if r.Kind == App || r.Kind == Workflow {
 		// The catalogue holds its title in memory.
-		if err := t.DB.Touch(ctx, Workflow); err != nil {
+		if err := t.DB.Touch(ctx, r.Kind); err != nil {
 			return err
 		}
 	}

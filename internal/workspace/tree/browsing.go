@@ -11,7 +11,7 @@ import (
 type listing struct {
 	Parent string   `json:"parent,omitempty" maxLength:"200" doc:"The id of a space, folder or page. Leave it out to list the spaces."`
 	Title  string   `json:"title,omitempty" maxLength:"200" doc:"Only titles that hold this text. Without a parent, it looks everywhere."`
-	Kinds  []string `json:"kinds,omitempty" maxItems:"6" enum:"space,folder,page,table,file,workflow" doc:"Only these kinds. Without a parent, it looks everywhere."`
+	Kinds  []string `json:"kinds,omitempty" maxItems:"10" enum:"space,folder,page,table,file,workflow,app,automation" doc:"Only these kinds. Without a parent, it looks everywhere."`
 	action.Paging
 }
 

@@ -18,18 +18,20 @@ import (
 
 // The kinds of node.
 const (
-	Space    = "space"
-	Folder   = "folder"
-	Page     = "page"
-	Table    = "table"
-	File     = "file"
-	Workflow = "workflow"
+	Space      = "space"
+	Folder     = "folder"
+	Page       = "page"
+	Table      = "table"
+	File       = "file"
+	Workflow   = "workflow"
+	App        = "app"
+	Automation = "automation"
 	// Room is a root that holds only files, and is never listed among the spaces.
 	Room = "room"
 )
 
 var (
-	kinds = []string{Space, Folder, Page, Table, File, Workflow}
+	kinds = []string{Space, Folder, Page, Table, File, Workflow, App, Automation}
 	// managed are the kinds that can be shared, renamed and removed.
 	managed = slices.Concat(kinds, []string{Room})
 	// parents are the kinds that may hold others.

@@ -7,3 +7,4 @@ CREATE TABLE budgets (
     allowed   TEXT NOT NULL,
     used      TEXT NOT NULL
 );
+CREATE INDEX budgets_by_parent ON budgets (parent_id);

@@ -7,6 +7,8 @@ CREATE TABLE approvals (
     asker_id     TEXT NOT NULL,
     agent_id     TEXT NOT NULL,
     run_id       TEXT NOT NULL,
+    automation   TEXT NOT NULL,
+    occasion     TEXT NOT NULL,
     sources      TEXT NOT NULL,
     decider_id   TEXT NOT NULL,
     reasons      TEXT NOT NULL,
@@ -19,3 +21,4 @@ CREATE TABLE approvals (
 );
 CREATE INDEX approvals_by_execution ON approvals (execution_id);
 CREATE INDEX approvals_by_decider ON approvals (decider_id, status, id);
+CREATE INDEX approvals_by_automation ON approvals (automation, status) WHERE automation <> '';

@@ -21,6 +21,8 @@ CREATE TABLE table_writes (
     asker_id     TEXT NOT NULL,
     agent_id     TEXT NOT NULL,
     run_id       TEXT NOT NULL,
+    -- The automations that led to it.
+    causes       TEXT,
     -- False for a write that has been undone, and for the undoing itself.
     standing     BOOLEAN NOT NULL,
     at           BIGINT NOT NULL,

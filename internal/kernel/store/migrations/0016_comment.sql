@@ -9,6 +9,7 @@ CREATE TABLE comments (
     text        TEXT NOT NULL,
     author_id   TEXT NOT NULL,
     agent_id    TEXT NOT NULL,
+    via         TEXT NOT NULL,
     -- For an agent's comment in its own right, the person whose request it served.
     for_id      TEXT NOT NULL,
     kind        TEXT NOT NULL,

@@ -1,0 +1,24 @@
+// Package yamlcost finds YAML that would take far more to read than it did to write.
+package yamlcost
+
+import "github.com/goccy/go-yaml/token"
+
+// Check gives the first such problem and its line, or nothing.
+func Check(tokens token.Tokens) (problem string, line int) {
+	const deepest, widest = 32, 200
+	var depth int
+	for _, t := range tokens {
+		switch t.Type {
+		case token.AliasType:
+			return "YAML aliases are not allowed", t.Position.Line
+		case token.SequenceStartType, token.MappingStartType:
+			depth++
+		case token.SequenceEndType, token.MappingEndType:
+			depth--
+		}
+		if indents := t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType; depth > deepest || (indents && t.Position.Column > widest) {
+			return "it is nested too deeply", t.Position.Line
+		}
+	}
+	return "", 0
+}

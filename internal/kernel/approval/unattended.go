@@ -1,0 +1,31 @@
+package approval
+
+import (
+	"context"
+	"slices"
+
+	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
+)
+
+// refuseRepeat keeps an automation from raising the same card in every run. A
+// card that is asked for on purpose, such as a workflow's, is always raised.
+func (d *Desk) refuseRepeat(ctx context.Context, card Card) error {
+	if card.Automation == "" || slices.ContainsFunc(card.Reasons.V, func(r Reason) bool { return r.Kind == Required || r.Kind == Requested }) {
+		return nil
+	}
+	if err := d.db.Lock(ctx, "cards of "+card.Automation); err != nil {
+		return err
+	}
+	open, err := d.db.Holds(ctx, store.Expr(`EXISTS (SELECT 1 FROM approvals WHERE automation = ? AND automation <> ''
+		AND status = ? AND capability = ? AND occasion <> ? AND expires_at > ?)`, card.Automation, Pending, card.Capability, card.Occasion, d.db.Now()))
+	if err == nil && open {
+		err = fault.New(fault.Forbidden, "%s needs approval, and an earlier run still waits for that: declare it and sign again, or decide that card and retry", card.Capability)
+	}
+	return err
+}
+
+// Forget removes the cards of executions that have ended.
+func (d *Desk) Forget(ctx context.Context, executions []string) error {
+	return d.db.Exec(ctx, "DELETE FROM approvals WHERE execution_id IN (?)", executions)
+}
