@@ -103,7 +103,7 @@ linters:
           allow: [atrium/internal/kernel, atrium/internal/capability, atrium/internal/org/account, atrium/internal/org/oauth, atrium/internal/edge]
         plugins:
           list-mode: lax
-          files: ["**/plugins/**"]
+          files: ["**/plugins/**", "!**/test/plugins/**"]
           deny: *upward
           allow: [atrium/internal/kernel, atrium/internal/lexical, atrium/internal/internet, atrium/internal/extend, atrium/plugins]
         product:

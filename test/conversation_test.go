@@ -200,7 +200,8 @@ func TestOnlyTheAskerLearnsWhatTheRoomHeldBack(t *testing.T) {
 	t.Parallel()
 	org, _ := withModel(t, func(r request) reply {
 		if text, turn := newestGoal(r); turn == 0 {
-			return reply{Calls: []scripted.ToolCall{act("page.get", in{"id": text[strings.Index(text, "pag_"):]})}}
+			_, id, _ := strings.Cut(text, "pag_")
+			return reply{Calls: []scripted.ToolCall{act("page.get", in{"id": "pag_" + id})}}
 		}
 		return recites(r)
 	})

@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,9 +28,7 @@ func (w *week) ask(from *rig.User, room, thread string, more in, calls ...script
 	if thread == "" {
 		post = in{"room": room, "text": orders(calls...), "startThread": true}
 	}
-	for field, value := range more {
-		post[field] = value
-	}
+	maps.Copy(post, more)
 	id := from.Make("room.post", post)
 	if thread == "" {
 		thread = id

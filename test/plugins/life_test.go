@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -88,11 +89,11 @@ func TestAFaultyPluginIsRefusedWithItsCause(t *testing.T) {
 	get := func(fields, request string) string {
 		return "connections: [{name: shop}]\nactions: [{id: shop.get, name: N, description: D, " + fields + " http: {connection: shop, method: GET, " + request + "}}]"
 	}
-	bomb := "definitions:\n  a: &a [x, x, x, x, x, x, x, x, x]\n"
+	levels := []string{"definitions:\n  a: &a [x, x, x, x, x, x, x, x, x]\n"}
 	for name := 'b'; name < 'n'; name++ {
-		alias := "*" + string(name-1) + ", "
-		bomb += "  " + string(name) + ": &" + string(name) + " [" + alias + alias + alias + alias + alias + alias + alias + alias + "x]\n"
+		levels = append(levels, "  "+string(name)+": &"+string(name)+" ["+strings.Repeat("*"+string(name-1)+", ", 8)+"x]\n")
 	}
+	bomb := strings.Join(levels, "")
 	for manifest, want := range map[string]string{
 		"actions:\n  - a: [":                    "plugin.yaml, line 5",
 		"colour: red":                           "colour",

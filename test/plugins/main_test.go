@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"sync"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -31,11 +32,12 @@ func shop(manifest, script string) fs.FS {
 
 // scripted is the manifest's entry for the function of that name.
 func scripted(name, effect string, uses ...string) string {
-	entry := "- {id: shop." + name + ", name: N, description: D, effect: " + effect + ", input: {additionalProperties: true}, script: {file: scripts/main.js, uses: ["
+	var used []string
 	for _, use := range uses {
-		entry += "{capability: '" + use + "'},"
+		used = append(used, "{capability: '"+use+"'}")
 	}
-	return entry + "]}}\n"
+	return "- {id: shop." + name + ", name: N, description: D, effect: " + effect +
+		", input: {additionalProperties: true}, script: {file: scripts/main.js, uses: [" + strings.Join(used, ", ") + "]}}\n"
 }
 
 // upstream is an outside system that remembers what it was sent.

@@ -105,7 +105,7 @@ func checkRequest(t *testing.T, op operation, r *http.Request, body string) {
 		}
 	}
 	encoded, _ := json.Marshal(query)
-	assert.NoError(t, op.Query.check(encoded), op.Route)
+	require.NoError(t, op.Query.check(encoded), op.Route)
 	if op.Body == nil {
 		assert.Empty(t, body, op.Route)
 	} else {

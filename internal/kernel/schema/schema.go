@@ -91,7 +91,7 @@ var lookaround = regexp.MustCompile(`\(\?<?[=!]|\\[1-9u]`)
 func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	compiled, err := regexp.Compile(pattern)
 	if err != nil && lookaround.MatchString(pattern) {
-		return regexp.Compile("")
+		return regexp.MustCompile(""), nil
 	}
 	return compiled, err
 }
