@@ -62,6 +62,7 @@ linters:
           deny: *upward
           allow:
             - atrium/internal/kernel
+            - atrium/internal/lexical
             - atrium/internal/expr
             - atrium/internal/script
             - atrium/internal/capability
@@ -94,6 +95,7 @@ linters:
             - atrium/internal/org
             - atrium/internal/extend
             - atrium/internal/expr
+            - atrium/internal/script
             - atrium/internal/automate
             - atrium/internal/agent
         edge:

@@ -60,6 +60,8 @@ type Job struct {
 	// script. Any other error ends the run, and so does an unknown outcome, which
 	// a script must not be able to catch and send again.
 	Call func(context.Context, Request) (json.RawMessage, error)
+	// InOrder makes calls that were asked for together one at a time, in the order asked.
+	InOrder bool
 	// Log and Progress may be nil. An error ends the run.
 	Log      func(ctx context.Context, line string) error
 	Progress func(ctx context.Context, done, total int64, message string) error
@@ -202,6 +204,9 @@ func (r *run) answer(ctx context.Context, asks []ask) ([]answer, error) {
 		group   errgroup.Group
 	)
 	group.SetLimit(parallelCalls)
+	if r.job.InOrder {
+		group.SetLimit(1)
+	}
 	for i, a := range asks {
 		request := a.request(r.seen)
 		group.Go(func() error {

@@ -49,6 +49,8 @@ type Runtime struct {
 	venues    map[string]talk.Venue
 	recallers []Recaller
 	stumbles  stumbles
+
+	onCompleted func(context.Context, Recording) error
 }
 
 // New returns the runtime, and has the kernel's tasks run its turns.

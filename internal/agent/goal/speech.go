@@ -76,6 +76,9 @@ func (l *loop) report(ctx context.Context, reply *step, changed ...*step) error 
 		if reply.Remark, reply.Spoken, err = l.say(ctx, l.run, speech); err != nil {
 			return err
 		}
+		if err := l.announceCompletion(ctx); err != nil {
+			return err
+		}
 		return l.commit(ctx, Completed, append(changed, reply, tally)...)
 	})
 }
