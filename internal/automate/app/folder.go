@@ -15,7 +15,7 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 
 	"atrium/internal/automate/mandate"
-	"atrium/internal/automate/yamlcost"
+	"atrium/internal/extend/yamlcost"
 	"atrium/internal/kernel/schema"
 	"atrium/internal/script"
 )
