@@ -6,7 +6,10 @@ import (
 	"maps"
 	"net"
 	"net/netip"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -29,6 +32,8 @@ type Org struct {
 
 	t   testing.TB
 	env Env
+	// ahead is how far its clock is ahead of the system's.
+	ahead atomic.Int64
 }
 
 // Start serves an empty organisation in this process. Its agents may reach 127.0.0.1.
@@ -36,15 +41,22 @@ func Start(t testing.TB, envs ...Env) *Org {
 	t.Helper()
 	listener := listen(t)
 	o := open(t, listener, envs)
-	ctx, stop := context.WithCancel(context.Background())
-	done := make(chan error, 1)
-	go func() { done <- o.Server.Serve(ctx, listener) }()
-	t.Cleanup(func() {
-		stop()
-		require.NoError(t, <-done)
-	})
+	o.serve(listener)
 	o.Admin = o.SignIn("admin@example.com")
 	return o
+}
+
+// serve serves until stop is called or the test ends.
+func (o *Org) serve(listener net.Listener) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error, 1)
+	go func(s *server.Server) { done <- s.Serve(ctx, listener) }(o.Server)
+	stop = sync.OnceFunc(func() {
+		cancel()
+		require.NoError(o.t, <-done)
+	})
+	o.t.Cleanup(stop)
+	return stop
 }
 
 func listen(t testing.TB) net.Listener {
@@ -62,18 +74,27 @@ func open(t testing.TB, listener net.Listener, envs []Env) *Org {
 	for _, env := range envs {
 		maps.Copy(o.env, env)
 	}
+	o.Store.Clock = o.Now
+	o.openServer()
+	return o
+}
+
+// Now is the time by the organisation's clock, which a test may put forward.
+func (o *Org) Now() time.Time { return time.Now().Add(time.Duration(o.ahead.Load())) }
+
+func (o *Org) openServer() {
+	t := o.t
 	public := o.URL
 	if set := o.env["ATRIUM_PUBLIC_URL"]; set != "" {
 		public = set
 	}
-	var err error
-	o.Server, err = server.Open(t.Context(), server.Config{
+	s, err := server.Open(t.Context(), server.Config{
 		Store: o.Store, PublicURL: public, AllowNet: []netip.Prefix{netip.MustParsePrefix(allowNet)},
 		Getenv: func(name string) string { return o.env[name] },
 	})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, o.Server.Close()) })
-	return o
+	o.Server = s
+	t.Cleanup(func() { require.NoError(t, s.Close()) })
 }
 
 // Invite adds a person with a role, and gives them a token.

@@ -37,10 +37,13 @@ func (f Filter) picks(c Caller) store.SQL {
 // CanOpen is the condition that the resource in a column is live and that the
 // caller may read it. If any kinds are given, it must be of one of them.
 func (c Caller) CanOpen(column string, kinds ...string) store.SQL {
-	return store.And(
-		store.Expr("EXISTS (SELECT 1 FROM resources opened WHERE opened.id = ? AND opened.state = ? AND ?)",
-			store.Expr(column), Live, store.When(len(kinds) > 0, "opened.kind IN (?)", kinds)),
-		c.Can(column, Viewer))
+	return store.And(IsLive(column, kinds...), c.Can(column, Viewer))
+}
+
+// IsLive is the condition that the resource in a column is in use, whoever asks.
+func IsLive(column string, kinds ...string) store.SQL {
+	return store.Expr("EXISTS (SELECT 1 FROM resources opened WHERE opened.id = ? AND opened.state = ? AND ?)",
+		store.Expr(column), Live, store.When(len(kinds) > 0, "opened.kind IN (?)", kinds))
 }
 
 // Resources lists the live resources that the caller may read, in id order.
