@@ -8,6 +8,7 @@ package connection
 import (
 	"context"
 	"net/http"
+	"strconv"
 
 	"atrium/internal/kernel"
 	"atrium/internal/kernel/access"
@@ -81,7 +82,10 @@ func (s *Connections) find(ctx context.Context, c *action.Call, nameOrID string)
 		return conn, err
 	}
 	if found {
-		if err = s.k.Access.Require(ctx, c.Caller, conn.ID, access.Viewer); !fault.IsAny(err) {
+		if err = s.k.Access.Require(ctx, c.Caller, conn.ID, access.Viewer); err == nil {
+			// A card shows only the name. A new secret for the same place leaves it standing.
+			return conn, c.RelyOn("the connection "+strconv.Quote(nameOrID), conn.ID+" "+conn.BaseURL)
+		} else if !fault.IsAny(err) {
 			return conn, err
 		}
 		if s.k.Access.Require(ctx, c.Alone(), conn.ID, access.Viewer) == nil {

@@ -17,6 +17,7 @@ import (
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/kerneltest"
 )
 
 func TestEachKindOfSecretIsSentItsOwnWay(t *testing.T) {
@@ -171,4 +172,23 @@ func TestAnAgentReadsFreelyAndWritesAfterApproval(t *testing.T) {
 	assert.Empty(t, seen)
 	require.NoError(t, f.Decide(f.admin, waiting.ApprovalID, true))
 	assert.Equal(t, http.MethodDelete, (<-seen).Method)
+}
+
+func TestAnApprovedRequestGoesOnlyWhereItsCardMeant(t *testing.T) {
+	f := start(t, loopback)
+	shown, seen := recorder(t)
+	elsewhere, strayed := recorder(t)
+	id := f.create(f.admin, "shop", shown, bearer(secret))
+	agent := f.admin.Through(f.Agent("Helper", access.Limits{}))
+	approveAfter := func(change string, input in) action.Status {
+		waiting := f.send(agent, "shop", "POST", "/refunds")
+		f.must(f.admin, change, input)
+		require.NoError(t, f.Decide(f.admin, waiting.ApprovalID, true))
+		return f.Actions.Wait(t.Context(), agent, waiting, kerneltest.Patience).Status
+	}
+	assert.Equal(t, action.Completed, approveAfter("connection.update", in{"id": id, "auth": bearer("a-rotated-secret")}))
+	assert.Equal(t, action.Failed, approveAfter("connection.update", in{"id": id, "baseUrl": elsewhere, "auth": bearer(secret)}))
+	assert.Equal(t, action.Failed, approveAfter("connection.create", in{"name": "shop", "baseUrl": elsewhere, "scope": "personal"}))
+	assert.Len(t, seen, 1)
+	assert.Empty(t, strayed)
 }

@@ -72,7 +72,28 @@ func (g *Graph) Intern(ctx context.Context, s Sources) (SetID, error) {
 	if err != nil || known {
 		return id, err
 	}
-	return id, g.db.Write(ctx, func(ctx context.Context) error {
+	return id, g.addToSet(ctx, id, s)
+}
+
+// Accumulate is [Graph.Intern] for sources that keep growing, as a task's do. Once
+// they are many, they are one set of the owner's that takes only what is new.
+func (g *Graph) Accumulate(ctx context.Context, owner string, s Sources) (SetID, error) {
+	const many = 16
+	if len(s) < many {
+		return g.Intern(ctx, s)
+	}
+	stored, err := g.Expand(ctx, SetID(owner))
+	if err != nil {
+		return "", err
+	}
+	return SetID(owner), g.addToSet(ctx, SetID(owner), slices.DeleteFunc(slices.Clone(s), func(source string) bool {
+		_, found := slices.BinarySearch(stored, source)
+		return found
+	}))
+}
+
+func (g *Graph) addToSet(ctx context.Context, id SetID, s Sources) error {
+	return g.db.Write(ctx, func(ctx context.Context) error {
 		for chunk := range slices.Chunk(s, 500) {
 			rows := make([]store.SQL, len(chunk))
 			for i, source := range chunk {

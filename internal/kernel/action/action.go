@@ -30,8 +30,8 @@ const (
 	// Write changes the workspace. It runs in one transaction with its record.
 	Write Effect = "write"
 	// External changes something outside, and is never run twice. Its Run must
-	// return a fault only when it is sure that nothing happened: any other error
-	// leaves the outcome unknown.
+	// return a fault only when it is sure that nothing happened, or else mark it with
+	// [fault.Error.AfterChanges]. Any other error leaves the outcome unknown.
 	External Effect = "external"
 )
 

@@ -176,7 +176,7 @@ func (c *Call) keep(ctx context.Context, write func(context.Context) error) erro
 		if err != nil {
 			return err
 		}
-		set, err := p.graph.Intern(ctx, c.Sources())
+		set, err := p.graph.Accumulate(ctx, c.execution.ID, c.Sources())
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,11 @@ type Supplier struct {
 	Name string
 	// Alias, if set, is the name that the action should have as an MCP tool.
 	Alias string
+	// Edition changes whenever what the action does may have. A call that waits
+	// runs only the edition that it was made to.
+	Edition string
+	// Through are the actions that it calls. Their editions bind its calls too.
+	Through []string
 }
 
 // Other people's tools have capitals and hyphens in their names.

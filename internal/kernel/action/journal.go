@@ -112,8 +112,10 @@ func (p *Pipeline) undo(ctx context.Context, c *Call, executions store.SQL, prev
 	if err != nil && !errors.Is(err, errPreview) {
 		return undone, err
 	}
-	undone.Irreversible, err = store.All[UndoItem](ctx, p.db, `SELECT action AS capability, id AS subject FROM executions e
-		WHERE ? AND scope = '' AND effect = ? AND status IN (?, ?, ?) ORDER BY id DESC`, executions, External, Running, Completed, Unknown)
+	outside, err := p.acted(ctx, store.And(executions, store.Expr("effect = ?", External)))
+	for _, e := range outside {
+		undone.Irreversible = append(undone.Irreversible, UndoItem{Capability: e.Action, Subject: e.ID})
+	}
 	return undone, err
 }
 

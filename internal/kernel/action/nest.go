@@ -142,7 +142,7 @@ func (c *Call) request(step Step) (Request, error) {
 	r.Notify, r.BudgetID, r.Via = Origin{}.Notify, cmp.Or(step.BudgetID, above.BudgetID), cmp.Or(step.Via, above.Via)
 	r.Nesting = Nesting{Parent: e.Scope, Depth: above.Nesting.Depth + 1, ReadOnly: e.Effect == Read, Began: c.began}
 	r.Terms.Implied, r.Terms.Patience = step.Terms.Implied, cmp.Or(step.Terms.Patience, above.Terms.Patience)
-	r.Terms.Undeclared = step.Terms.Undeclared
+	r.Terms.Undeclared, r.Editions = step.Terms.Undeclared, c.editions()
 	switch {
 	case step.As != nil:
 		r.Authority, r.Release, r.Sources, r.Hosts, r.Attached = step.As.Authority, step.As.Release, nil, step.As.Hosts, nil
@@ -152,6 +152,7 @@ func (c *Call) request(step Step) (Request, error) {
 		}
 		if r.person() != above.person() {
 			r.RunID, r.CredentialID = "", "" // A run's trace, sources and undo are its own person's.
+			r.Editions = nil                 // A name may mean something else to them.
 		}
 	case e.Effect == External:
 		r.Terms.Approved = slices.Concat(above.Terms.Approved, step.Terms.Approved)
@@ -233,6 +234,17 @@ func family(some, belongs store.SQL) store.SQL {
 	) SELECT id FROM family)`, some, belongs)
 }
 
+// Continue makes a task part of an earlier composite call whose work it carries on,
+// so that undoing that call reaches it. One that is a step stays with its own parent.
+func (c *Call) Continue(ctx context.Context, earlier *Execution) error {
+	if c.execution.Parent != "" {
+		return nil
+	}
+	return c.Commit(ctx, func(ctx context.Context) error {
+		return c.pipeline.db.Exec(ctx, "UPDATE executions SET parent = ? WHERE id = ?", earlier.Scope, c.execution.ID)
+	})
+}
+
 // Steps lists the records of the steps that a composite call has taken, oldest first.
 func (p *Pipeline) Steps(ctx context.Context, e *Execution) ([]Execution, error) {
 	return store.All[Execution](ctx, p.db, "SELECT * FROM executions WHERE parent = ? AND parent <> '' ORDER BY id", e.Scope)
@@ -248,6 +260,13 @@ func (p *Pipeline) Taken(ctx context.Context, parent *Execution, step Step) (Exe
 // LeftChanges reports whether a call, or a step of it at any depth, has or may
 // have changed something. Making it again could then do that twice.
 func (p *Pipeline) LeftChanges(ctx context.Context, execution string) (bool, error) {
-	return p.db.Holds(ctx, store.Expr("EXISTS (SELECT 1 FROM executions e WHERE ? AND scope = '' AND effect <> ? AND status IN (?, ?, ?))",
-		withSteps(store.Expr("e.id = ?", execution)), Read, Running, Completed, Unknown))
+	acted, err := p.acted(ctx, store.And(withSteps(store.Expr("e.id = ?", execution)), store.Expr("effect <> ?", Read)))
+	return len(acted) > 0, err
+}
+
+// acted lists, newest first, those of some executions that have or may have had their effect.
+func (p *Pipeline) acted(ctx context.Context, some store.SQL) ([]Execution, error) {
+	found, err := store.All[Execution](ctx, p.db, "SELECT id, action, status, error FROM executions e WHERE ? AND scope = '' AND status IN (?, ?, ?, ?) ORDER BY id DESC",
+		some, Running, Completed, Unknown, Failed)
+	return slices.DeleteFunc(found, func(e Execution) bool { return e.Status == Failed && !e.Error.V.Partial }), err
 }

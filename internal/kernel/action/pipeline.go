@@ -147,6 +147,11 @@ func (p *Pipeline) admit(ctx context.Context, c *Call, id string, input json.Raw
 	if err := a.Available(ctx); err != nil {
 		return nil, bound{}, err
 	}
+	if a.Supplier.Edition != "" {
+		if err := p.relyOnAction(c, a, map[string]bool{}); err != nil {
+			return nil, bound{}, err
+		}
+	}
 	b, err := a.bind(input)
 	if err != nil {
 		return nil, bound{}, err

@@ -11,6 +11,7 @@ import (
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/approval"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
 )
 
 // hand is the cards of one call: one for each decider.
@@ -48,7 +49,10 @@ func (p *Pipeline) foresee(ctx context.Context, parent *Call, step Step, cards *
 	if err != nil {
 		return err
 	}
-	return p.collect(ctx, c, a, b, cards)
+	if err := p.collect(ctx, c, a, b, cards); err != nil {
+		return err
+	}
+	return parent.relyOnAll(c.editions())
 }
 
 // Allows says why a step would be refused, without taking it.
@@ -100,7 +104,9 @@ func (p *Pipeline) rehearse(ctx context.Context, parent *Call, step Step) (c *Ca
 	}
 	caller := parent.Caller
 	caller.Authority = request.Authority
-	c = p.newCall(caller, request.Origin, request.Sources, &Execution{ID: parent.execution.ID, Chain: parent.execution.Chain})
+	c = p.newCall(caller, request.Origin, request.Sources, &Execution{
+		ID: parent.execution.ID, Chain: parent.execution.Chain, Origin: store.AsJSON(request.Origin),
+	})
 	if a, b, err = p.admit(ctx, c, step.Action, step.Input); err != nil {
 		return c, a, b, err
 	}

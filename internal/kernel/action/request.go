@@ -35,6 +35,8 @@ type Origin struct {
 	Causes  []string `json:"causes,omitempty"`
 	Terms   Terms    `json:"terms,omitzero"`
 	Nesting Nesting  `json:"nesting,omitzero"`
+	// Editions are set by [Call.RelyOn], in the call's record.
+	Editions Editions `json:"editions,omitempty"`
 }
 
 // person is who the work is for, even where it is not done with their rights.

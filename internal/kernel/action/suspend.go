@@ -58,7 +58,7 @@ func (c *Call) suspend(ctx context.Context, until time.Time) error {
 		if e.Status, err = p.standing(ctx, e); err != nil {
 			return err
 		}
-		if e.Sources, err = p.graph.Intern(ctx, c.Sources()); err != nil {
+		if e.Sources, err = p.graph.Accumulate(ctx, e.ID, c.Sources()); err != nil {
 			return err
 		}
 		if err := errors.Join(c.turn.SetProgress(ctx, c.progress), c.turn.Rest(ctx), p.tasks.WakeAt(ctx, e.actor(), until)); err != nil {

@@ -37,6 +37,7 @@ type Error struct {
 	Code    Code            `json:"code"`
 	Message string          `json:"message"`
 	Details json.RawMessage `json:"details,omitempty" doc:"What the caller needs to try again, such as the current value after a conflict."`
+	Partial bool            `json:"partial,omitempty" doc:"Something outside was changed before it failed, so Atrium will not try it again."`
 
 	cause error
 }
@@ -55,6 +56,12 @@ func (e *Error) With(details any) *Error {
 		return From(err)
 	}
 	e.Details = raw
+	return e
+}
+
+// AfterChanges marks the failure of an outside write that got part of the way.
+func (e *Error) AfterChanges() *Error {
+	e.Partial = true
 	return e
 }
 

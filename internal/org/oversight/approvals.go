@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
-	"slices"
 	"strings"
 
 	"atrium/internal/kernel/access"
@@ -134,39 +132,6 @@ func (o oversight) showCard(ctx context.Context, c *action.Call, a approval.Card
 	for _, reason := range shown.Reasons {
 		shown.Reason = strings.TrimSpace(shown.Reason + " " + reason.Text)
 	}
-	shown.Titles, err = o.titles(ctx, c, a.Input.V)
+	shown.Titles, err = o.Access.TitlesIn(ctx, c.Caller, a.Input.V)
 	return shown, cmp.Or(err, names.Err())
-}
-
-// titles names the resources and principals in an input, since nobody can judge
-// "share spc_01… with usr_01…".
-func (o oversight) titles(ctx context.Context, c *action.Call, input json.RawMessage) (map[string]string, error) {
-	titles := map[string]string{}
-	for _, id := range idsIn(input) {
-		title, err := o.Access.Title(ctx, c.Caller, id)
-		if err != nil {
-			return nil, err
-		}
-		principals, err := o.Access.Principals(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if title = cmp.Or(title, principals[id].Name); title != "" {
-			titles[id] = title
-		}
-	}
-	return titles, nil
-}
-
-var idLike = regexp.MustCompile(`"([a-z]{2,4}_\w{1,36}|` + access.Everyone + `|` + access.Admins + `)"`)
-
-// idsIn finds ids at any depth, since a batch has them in each job.
-func idsIn(input json.RawMessage) (ids []string) {
-	const most = 1000
-	for _, match := range idLike.FindAllSubmatch(input, -1) {
-		if id := string(match[1]); len(ids) < most && !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
 }
