@@ -7,10 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"sync"
 	"time"
 
+	"atrium/internal/kernel/egress"
 	"atrium/internal/kernel/fault"
 )
 
@@ -124,23 +124,15 @@ func (c *politeClient) send(ctx context.Context, method string, u *url.URL) (*ht
 		}
 		_ = resp.Body.Close()
 
-		pause := retryAfter(resp.Header, time.Duration(attempt)*time.Second)
+		pause, asked := egress.RetryAfter(resp.Header)
+		if !asked {
+			pause = time.Duration(attempt) * time.Second
+		}
 		if attempt == maxAttempts || pause > maxRetryAfter {
 			return nil, fmt.Errorf("%w (%s)", errToldToStop, statusText(resp.StatusCode))
 		}
 		c.pace.pause(pause)
 	}
-}
-
-func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return time.Until(date)
-	}
-	return otherwise
 }
 
 // follow calls get along a chain of redirects, and returns the last response.

@@ -11,7 +11,7 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 
-	"atrium/internal/automate/yamlcost"
+	"atrium/internal/extend/yamlcost"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/schema"
 )

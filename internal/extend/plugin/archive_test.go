@@ -116,3 +116,10 @@ func TestAManifestFromWindowsIsRead(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "one\ntwo\n", m.Description)
 }
+
+func TestAManifestNestedWithoutEndIsRefused(t *testing.T) {
+	for _, opening := range []string{"[", "- "} {
+		_, err := ReadManifest(fstest.MapFS{"plugin.yaml": {Data: []byte(strings.Repeat(opening, 10_000))}})
+		require.ErrorContains(t, err, "nested too deeply")
+	}
+}

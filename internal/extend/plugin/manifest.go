@@ -9,7 +9,9 @@ import (
 	"regexp"
 
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/lexer"
 
+	"atrium/internal/extend/yamlcost"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/schema"
@@ -129,6 +131,9 @@ func ReadManifest(files fs.FS) (Manifest, error) {
 		return Manifest{}, errLargeManifest()
 	}
 	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+	if problem, line := yamlcost.CheckNesting(lexer.Tokenize(string(text))); problem != "" {
+		return Manifest{}, invalid("%s, line %d: %s", manifestFile, line, problem)
+	}
 	var document any
 	if err := yaml.UnmarshalWithOptions(text, &document, yaml.UseOrderedMap()); err != nil {
 		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {

@@ -10,6 +10,7 @@ import (
 
 	"atrium/internal/extend/connection"
 	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/egress"
 	"atrium/internal/kernel/fault"
 )
 
@@ -62,18 +63,10 @@ func rateLimit(answer connection.Response) (wait time.Duration, limited bool) {
 	if answer.Status != http.StatusTooManyRequests && answer.Status != http.StatusForbidden {
 		return 0, false
 	}
-	// The host's times are read against its own clock.
-	now, err := http.ParseTime(answer.Header.Get("Date"))
-	if err != nil {
-		now = time.Now()
+	if wait, asked := egress.RetryAfter(answer.Header); asked {
+		return wait, true
 	}
-	after := answer.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(after, 10, 24); err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	if date, err := http.ParseTime(after); err == nil {
-		return max(date.Sub(now), 0), true
-	}
+	now := egress.HostTime(answer.Header)
 	if reset, err := strconv.ParseInt(answer.Header.Get("X-RateLimit-Reset"), 10, 64); err == nil && answer.Header.Get("X-RateLimit-Remaining") == "0" {
 		const longestInterval = 1_000_000 // Anything larger is a moment, in Unix seconds.
 		if reset < longestInterval {

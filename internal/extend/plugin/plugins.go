@@ -59,7 +59,9 @@ type plugin struct {
 	digest  string
 	files   fs.FS
 	modules map[string]string
-	actions []*action.Action
+	// workings is a digest of all that its scripts can reach within it.
+	workings string
+	actions  []*action.Action
 }
 
 type installed struct {

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -52,6 +53,7 @@ func (s *Plugins) read(files fs.FS, digest string) (*plugin, error) {
 	if p.modules, err = readModules(files); err != nil {
 		return nil, invalid("%s: %s", scriptFolder, err)
 	}
+	p.workings = p.digestWorkings()
 	var wrong problems
 	seen := map[string]bool{}
 	claim := func(id string) error {
@@ -117,9 +119,15 @@ func (s *Plugins) declare(p *plugin, d Action) (*action.Action, error) {
 	declared.Run = func(ctx context.Context, c *action.Call, in json.RawMessage) (json.RawMessage, error) {
 		return run(ctx, c, d.withDefaults(in))
 	}
+	if declared.Effect != action.Read && bytes.Contains(d.Input, []byte(`"default"`)) {
+		// A card shows every value that will be sent.
+		declared.Pin = func(_ context.Context, _ *action.Call, in json.RawMessage) (json.RawMessage, error) {
+			return d.withDefaults(in), nil
+		}
+	}
 	a, err := action.Declare(declared, input, d.Output)
 	if err == nil {
-		a.Supplier = action.Supplier{Kind: kind, Name: p.Name, Alias: d.MCPName}
+		a.Supplier = action.Supplier{Kind: kind, Name: p.Name, Alias: d.MCPName, Edition: p.editionOf(d), Through: d.through()}
 	}
 	return a, err
 }

@@ -52,8 +52,11 @@ func (s *Plugins) asScript(declared *spec, p *plugin, d Action) error {
 
 // shape keeps a script to the connections that its plugin declares.
 func (p *plugin) shape(step *action.Step) error {
-	if name := gjson.GetBytes(step.Input, "connection"); name.Type == gjson.String && p.connection(name.Str) == nil {
-		return fault.New(fault.Forbidden, "the plugin %s declares no connection %.100q", p.Name, name.Str)
+	inBatch := gjson.GetBytes(step.Input, "inputs.#.connection").Array()
+	for _, name := range append(inBatch, gjson.GetBytes(step.Input, "connection")) {
+		if name.Type == gjson.String && p.connection(name.Str) == nil {
+			return fault.New(fault.Forbidden, "the plugin %s declares no connection %.100q", p.Name, name.Str)
+		}
 	}
 	step.Terms = partOfItsParent(step.Action)
 	return nil

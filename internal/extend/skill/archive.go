@@ -1,20 +1,14 @@
 package skill
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
 	"path"
 	"slices"
 	"strings"
-	"time"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/simplifiedchinese"
-
+	"atrium/internal/extend/archive"
 	"atrium/internal/kernel/fault"
 )
 
@@ -44,11 +38,7 @@ func errImportTooLarge() error {
 }
 
 func (f *folder) add(name string, content io.Reader) error {
-	if !utf8.ValidString(name) {
-		// Windows zips names in the local code page.
-		name, _ = simplifiedchinese.GB18030.NewDecoder().String(name)
-	}
-	name = strings.TrimLeft(path.Clean(strings.ReplaceAll(name, `\`, "/")), "/")
+	name = strings.TrimLeft(path.Clean(archive.Name(name)), "/")
 	if f.entries++; f.entries > maxEntries {
 		return errImportTooLarge()
 	}
@@ -63,69 +53,32 @@ func (f *folder) add(name string, content io.Reader) error {
 		return errImportTooLarge()
 	}
 	if err != nil {
-		return invalid("%.100q is damaged or locked with a password", name)
+		return invalid("%.100q is damaged", name)
 	}
 	f.files[name] = data
 	return nil
 }
 
-// unpack adds a zip, a gzipped tar or a lone SKILL.md, told apart by content. It passes over links.
+// unpack adds an archive, passing over its links, or else a lone SKILL.md.
 func (f *folder) unpack(content []byte) error {
-	switch {
-	case bytes.HasPrefix(content, []byte("PK")):
-		return f.unzip(content)
-	case bytes.HasPrefix(content, []byte("\x1f\x8b")):
-		return f.untar(content)
+	err := archive.Walk(content, func(entry archive.Entry) error {
+		if !entry.Mode.IsRegular() {
+			return nil
+		}
+		file, err := entry.Open()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return f.add(entry.Name, file)
+	})
+	if !errors.Is(err, archive.ErrNone) {
+		return err
 	}
 	if _, isText := textOf(content); !isText {
 		return invalid("give a zip, a .tar.gz or a %s", manifestFile)
 	}
 	return f.add(manifestFile, bytes.NewReader(content))
-}
-
-func (f *folder) unzip(content []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return invalid("the zip is damaged: %s", err)
-	}
-	for _, entry := range archive.File {
-		if !entry.Mode().IsRegular() || strings.HasSuffix(entry.Name, `\`) {
-			continue
-		}
-		reader, err := entry.Open()
-		if err != nil {
-			return invalid("%.100q cannot be unpacked: %s", entry.Name, err)
-		}
-		err = f.add(entry.Name, reader)
-		_ = reader.Close() // It only reads memory.
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (f *folder) untar(content []byte) error {
-	unzipped, err := gzip.NewReader(bytes.NewReader(content))
-	if err != nil {
-		return invalid("the archive is damaged: %s", err)
-	}
-	// What is passed over must be unpacked too.
-	limited := &io.LimitedReader{R: unzipped, N: 2 * maxImport}
-	for archive := tar.NewReader(limited); ; {
-		switch header, err := archive.Next(); {
-		case limited.N == 0:
-			return errImportTooLarge()
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
-			return invalid("the archive is damaged: %s", err)
-		case header.Typeflag == tar.TypeReg:
-			if err := f.add(header.Name, archive); err != nil {
-				return err
-			}
-		}
-	}
 }
 
 // skills finds every folder that has a SKILL.md, however deep, and gives each
@@ -151,23 +104,11 @@ func (f *folder) skills() map[string]bundle {
 
 // pack writes skills as a zip with a folder for each.
 func pack(w io.Writer, skills map[string]bundle) error {
-	archive := zip.NewWriter(w)
-	for _, dir := range sortedKeys(skills) {
-		for _, name := range sortedKeys(skills[dir]) {
-			content := skills[dir][name]
-			header := &zip.FileHeader{Name: dir + "/" + name, Method: zip.Deflate, Modified: time.Now()}
-			header.SetMode(0o644)
-			if bytes.HasPrefix(content, []byte("#!")) {
-				header.SetMode(0o755)
-			}
-			entry, err := archive.CreateHeader(header)
-			if err != nil {
-				return err
-			}
-			if _, err := entry.Write(content); err != nil {
-				return err
-			}
+	files := map[string][]byte{}
+	for dir, b := range skills {
+		for name, content := range b {
+			files[dir+"/"+name] = content
 		}
 	}
-	return archive.Close()
+	return archive.Zip(w, files)
 }

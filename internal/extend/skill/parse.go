@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"atrium/internal/extend/yamlcost"
 	"atrium/internal/kernel/fault"
 )
 
@@ -59,24 +60,14 @@ func parseManifest(content []byte) (m manifest, err error) {
 }
 
 func parseYAML(text string) (fields yaml.MapSlice, err error) {
-	const deepest = 50
-	depth, tokens := 0, lexer.Tokenize(text)
+	tokens := lexer.Tokenize(text)
+	if problem, _ := yamlcost.Check(tokens); problem != "" {
+		return nil, invalid("%s", problem)
+	}
 	for i, t := range tokens {
-		switch t.Type {
-		case token.FloatType:
-			// The version 1.10 is not the number 1.1.
-			if i >= 2 && tokens[i-2].Value == "version" {
-				t.Type = token.DoubleQuoteType
-			}
-		case token.AliasType:
-			return nil, invalid("aliases are not allowed")
-		case token.SequenceStartType, token.MappingStartType:
-			depth++
-		case token.SequenceEndType, token.MappingEndType:
-			depth--
-		}
-		if depth > deepest {
-			return nil, invalid("it is nested too deeply")
+		// The version 1.10 is not the number 1.1.
+		if t.Type == token.FloatType && i >= 2 && tokens[i-2].Value == "version" {
+			t.Type = token.DoubleQuoteType
 		}
 	}
 	file, err := parser.Parse(tokens, 0)

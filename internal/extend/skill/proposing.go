@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"unicode"
 
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/ids"
 	"atrium/internal/kernel/store"
+	"atrium/internal/lexical"
 )
 
 const (
@@ -171,7 +171,7 @@ func checkLegible(name string, before, after []byte) error {
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	checked := map[rune]bool{'\n': true, '\t': true, '\r': true}
+	checked := map[rune]bool{}
 	// Some scripts and emoji need these four.
 	for _, r := range "\u200c\u200d\ufe0e\ufe0f" {
 		checked[r] = true
@@ -181,8 +181,7 @@ func checkLegible(name string, before, after []byte) error {
 			continue
 		}
 		checked[r] = true
-		hidden := unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-		if hidden && bytes.Count(after, []byte(string(r))) > bytes.Count(before, []byte(string(r))) {
+		if lexical.Invisible(r) && bytes.Count(after, []byte(string(r))) > bytes.Count(before, []byte(string(r))) {
 			return invalid("%s holds the invisible character %U, which the person who decides could not see", name, r)
 		}
 	}

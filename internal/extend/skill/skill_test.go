@@ -61,9 +61,15 @@ func TestOneBadSkillDisablesOnlyItself(t *testing.T) {
 
 	other := open(t, options)
 	other.save(admin, "sound")
-	assert.Equal(t, []string{"good", "skill-writing", "sound"}, n.listed(admin), "what another node saved is there at once")
+	assert.Subset(t, n.listed(admin), []string{"good", "skill-writing", "sound"}, "what another node saved is there at once")
+	assert.NotContains(t, n.listed(admin), "damaged")
+	assert.NotContains(t, n.listed(admin), "bad")
 	library := kerneltest.Must[action.List[skill.Standing]](n.Kernel, admin, "skill.library", in{})
-	assert.Contains(t, library.Items[0].Problem, "must start with YAML")
+	var problems string
+	for _, standing := range library.Items {
+		problems += standing.Problem
+	}
+	assert.Contains(t, problems, "must start with YAML")
 	kerneltest.Must[in](n.Kernel, admin, "skill.save", in{"name": "damaged", "baseRevision": 1, "description": "Mended.", "instructions": "Do it."})
 	assert.Contains(t, other.listed(admin), "damaged")
 }

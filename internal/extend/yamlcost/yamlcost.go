@@ -3,14 +3,22 @@ package yamlcost
 
 import "github.com/goccy/go-yaml/token"
 
-// Check gives the first such problem and its line, or nothing.
+// Check gives such a problem and its line, or nothing.
 func Check(tokens token.Tokens) (problem string, line int) {
-	const deepest, widest = 32, 200
+	for _, t := range tokens {
+		if t.Type == token.AliasType {
+			return "YAML aliases are not allowed", t.Position.Line
+		}
+	}
+	return CheckNesting(tokens)
+}
+
+// CheckNesting is [Check] for a reader that bounds aliases itself.
+func CheckNesting(tokens token.Tokens) (problem string, line int) {
+	const deepest, widest = 64, 200
 	var depth int
 	for _, t := range tokens {
 		switch t.Type {
-		case token.AliasType:
-			return "YAML aliases are not allowed", t.Position.Line
 		case token.SequenceStartType, token.MappingStartType:
 			depth++
 		case token.SequenceEndType, token.MappingEndType:
