@@ -183,7 +183,7 @@ func TestOneServerIsDownAndTheRestWork(t *testing.T) {
 	f := start(t)
 	f.connect("up", handler(newPeer(nil), stateless))
 	doomed := httptest.NewServer(handler(newPeer(nil), withSessions))
-	f.must("mcp.connect", in{"name": "down", "url": doomed.URL})
+	f.must("mcp.connect", in{"name": "down", "url": doomed.URL + "/key-in-path?token=key-in-query"})
 	require.NoError(t, doomed.Listener.Close())
 	doomed.CloseClientConnections()
 
@@ -194,6 +194,7 @@ func TestOneServerIsDownAndTheRestWork(t *testing.T) {
 	result := f.Call(f.ann, "mcp.down.echo", in{})
 	assert.Equal(t, action.Failed, result.Status, "nothing was sent")
 	assert.Contains(t, result.Error.Message, "the MCP server down cannot be used")
+	assert.NotContains(t, result.Error.Message, "key-in")
 	f.must("mcp.up.echo", in{})
 	assert.Equal(t, `["ready","down"]`, f.must("mcp.list", in{}).Get("items.#.status").Raw)
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -59,11 +60,15 @@ func (d delivery) wantsSignIn() bool {
 // health is what admins are shown of a server.
 type health struct{ status, problem, challenge string }
 
+// plumbing is what a failure says of its own way here. That includes the server's
+// address, which only admins may know: some carry a key in their path or query.
+var plumbing = regexp.MustCompile(`rejected by transport: |(Get|Post|Delete) "(\\.|[^"\\])*": `)
+
 // diagnose says what a failure means for the server as a whole.
 func (c *Client) diagnose(ctx context.Context, srv server, f *failure) health {
 	say := func(text string) string { return store.Text(fmt.Sprintf("%.1000s", c.scrub(ctx, srv, text))) }
 	if !f.wantsSignIn() {
-		return health{status: down, problem: say(strings.ReplaceAll(f.Error(), "rejected by transport: ", ""))}
+		return health{status: down, problem: say(plumbing.ReplaceAllString(f.Error(), ""))}
 	}
 	if conn, err := c.Connections.Get(ctx, srv.ConnectionID); err != nil || conn.Auth.V.Type != connection.OAuth2 {
 		return health{status: down, problem: "it refused the credentials"}

@@ -40,6 +40,10 @@ func TestMain(m *testing.M) {
 func stdioPeer() *mcp.Server {
 	peer := newPeer(nil)
 	says(peer, "env", func() string { return strings.Join(os.Environ(), "\n") })
+	says(peer, "parent", func() string {
+		_, err := os.Open(fmt.Sprintf("/proc/%d/environ", os.Getppid()))
+		return fmt.Sprint(err)
+	})
 	says(peer, "large", func() string { return "start\x00" + strings.Repeat("x", 5<<20) + "end" })
 	says(peer, "crash", func() string { os.Exit(1); return "" })
 	says(peer, "spawn", func() string {

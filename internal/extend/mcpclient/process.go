@@ -113,6 +113,9 @@ func (p *process) Connect(ctx context.Context) (mcp.Connection, error) {
 	p.cmd.Stdout = theirs
 	stdin, err := p.cmd.StdinPipe()
 	if err == nil {
+		err = hideOwnProcess()
+	}
+	if err == nil {
 		err = p.cmd.Start()
 	}
 	if err != nil {

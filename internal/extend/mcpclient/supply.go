@@ -100,13 +100,14 @@ func (c *Client) declare(srv server, t tool) (*action.Action, error) {
 	if !strings.HasPrefix(string(d.Input), "{") {
 		d.Input = json.RawMessage(`{"type":"object"}`)
 	}
-	return supplied(srv, spec, d.Input, resultSchema(d.Output))
+	return supplied(srv, spec, t.Approved, d.Input, resultSchema(d.Output))
 }
 
-func supplied(srv server, spec action.Spec[json.RawMessage, json.RawMessage], input, output json.RawMessage) (*action.Action, error) {
+// supplied declares an action whose edition is its definition, and the way to its server.
+func supplied(srv server, spec action.Spec[json.RawMessage, json.RawMessage], defined string, input, output json.RawMessage) (*action.Action, error) {
 	a, err := action.Declare(spec, input, output)
 	if err == nil {
-		a.Supplier = action.Supplier{Kind: supplier, Name: srv.Name}
+		a.Supplier = action.Supplier{Kind: supplier, Name: srv.Name, Edition: digest(fmt.Sprintf("%q %q %q %s", srv.ID, srv.URL, srv.Command.V, defined))}
 	}
 	return a, err
 }
@@ -131,7 +132,7 @@ func (c *Client) declareReader(srv server) (*action.Action, error) {
 			}
 			return c.readResource(ctx, id, in.URI)
 		},
-	}, schema.For[reading]().JSON, resultSchema(nil))
+	}, "", schema.For[reading]().JSON, resultSchema(nil))
 }
 
 func entryFor(r resource, id string, reader *action.Action) *capability.Entry {

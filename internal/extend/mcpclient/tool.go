@@ -18,6 +18,7 @@ import (
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/schema"
 	"atrium/internal/kernel/store"
+	"atrium/internal/lexical"
 )
 
 // definition is all that a model is told of a tool.
@@ -67,9 +68,6 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// invisible matches what a model reads and a person does not see.
-var invisible = regexp.MustCompile(`\p{Cf}`)
-
 // readable sets a definition out for a person to review.
 func readable(text string) string {
 	d := parse(text)
@@ -79,7 +77,15 @@ func readable(text string) string {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	_ = encoder.Encode(definition{Input: d.Input, Output: d.Output})
-	return invisible.ReplaceAllStringFunc(shown.String(), func(r string) string { return fmt.Sprintf("<%U>", []rune(r)[0]) })
+	var spelled strings.Builder
+	for _, r := range shown.String() {
+		if lexical.Invisible(r) {
+			fmt.Fprintf(&spelled, "<%U>", r)
+		} else {
+			spelled.WriteRune(r)
+		}
+	}
+	return spelled.String()
 }
 
 func (t tool) change() *Change {

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package mcpclient
+
+func hideOwnProcess() error { return nil }
