@@ -47,6 +47,24 @@ func TestFill(t *testing.T) {
 	assert.Equal(t, "/find/Tea%2C%20%E8%8C%B6%2Fx", path)
 }
 
+func TestAWholeNumberPast64BitsStaysANumber(t *testing.T) {
+	t.Parallel()
+	order := expr.Vars{"input": json.RawMessage(`{"id": 123456789012345678901234567890, "ids": [123456789012345678901234567890, -9223372036854775809]}`)}
+	for template, want := range map[string]string{
+		`"${input.id}"`:         `123456789012345678901234567890`,
+		`"${input.ids}"`:        `[123456789012345678901234567890,-9223372036854775809]`,
+		`"No. ${input.id}"`:     `"No. 123456789012345678901234567890"`,
+		`"${string(input.id)}"`: `"123456789012345678901234567890"`,
+		`"${[input.id == input.ids[0], input.id == input.ids[1], input.id in input.ids]}"`: `[true,false,true]`,
+	} {
+		filled, err := order.Fill(json.RawMessage(template))
+		require.NoError(t, err, template)
+		assert.Equal(t, want, string(filled))
+	}
+	_, err := order.Evaluate("input.id + 1")
+	require.ErrorContains(t, err, "no such overload")
+}
+
 func TestHolds(t *testing.T) {
 	t.Parallel()
 	holds, err := vars.Holds("steps.a.price > 1 && size(steps.a.items) == 2")

@@ -23,6 +23,8 @@ func functions() []cel.EnvOption {
 		return method(name, cel.StringType, func(args ...ref.Val) ref.Val { return types.String(change(textOf(args[0]))) }, cel.StringType)
 	}
 	return []cel.EnvOption{
+		cel.Function("string", cel.Overload("long_to_string", []*cel.Type{longType}, cel.StringType,
+			cel.UnaryBinding(func(value ref.Val) ref.Val { return value.ConvertToType(types.StringType) }))),
 		changing("lower", strings.ToLower), changing("upper", strings.ToUpper), changing("trim", strings.TrimSpace),
 		method("split", cel.ListType(cel.StringType), split, cel.StringType, cel.StringType),
 		method("replace", cel.StringType, replace, cel.StringType, cel.StringType, cel.StringType),

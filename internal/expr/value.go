@@ -75,7 +75,7 @@ func asNumber(leaf any) (any, error) {
 		return whole, nil
 	}
 	if !strings.ContainsAny(number.String(), ".eE") {
-		return number.String(), nil // Too long for CEL's integers, so its digits travel as text.
+		return long(number), nil
 	}
 	return number.Float64()
 }
@@ -113,6 +113,8 @@ func (room *size) native(value ref.Val) (any, error) {
 		if math.IsNaN(float64(value)) || math.IsInf(float64(value), 0) {
 			return nil, errNotJSON
 		}
+	case long:
+		*room -= size(len(value))
 	case types.Bytes:
 		*room -= size(len(value))
 	case types.Duration:
