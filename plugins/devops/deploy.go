@@ -44,13 +44,13 @@ func (s servers) deploy(ctx context.Context, c *action.Call, in deployment) (dep
 	case "fetch_failed":
 		err = r.failure(fault.Unavailable, "%s could not be fetched, so nothing was restarted", subject)
 	case "build_failed":
-		err = r.failure(fault.Conflict, "%s failed to build, so nothing was restarted", subject)
+		err = r.failure(fault.Conflict, "%s failed to build, so nothing was restarted", subject).AfterChanges()
 	case "rolled_back":
-		err = r.failure(fault.Conflict, "%s did not become healthy and was rolled back: %s is live and healthy again", subject, previous)
+		err = r.failure(fault.Conflict, "%s did not become healthy and was rolled back: %s is live and healthy again", subject, previous).AfterChanges()
 	case "rollback_failed":
-		err = r.failure(fault.Conflict, "%s did not become healthy, and nor did %s after the rollback: the application may be down", subject, previous)
+		err = r.failure(fault.Conflict, "%s did not become healthy, and nor did %s after the rollback: the application may be down", subject, previous).AfterChanges()
 	case "unhealthy":
-		err = r.failure(fault.Conflict, "%s did not become healthy, and there is no earlier release to go back to", subject)
+		err = r.failure(fault.Conflict, "%s did not become healthy, and there is no earlier release to go back to", subject).AfterChanges()
 	default:
 		err = fmt.Errorf("a deployment ended as %q", outcome)
 	}

@@ -30,6 +30,7 @@ func TestDeployGoesLiveAndRollsBackWhatIsUnhealthy(t *testing.T) {
 	failure := f.fails("application.deploy", shopAt("main"), fault.Conflict)
 	assert.Contains(t, failure.Message, "rolled back: "+second+" is live")
 	assert.Contains(t, string(failure.Details), "crashed")
+	assert.True(t, failure.Partial, "no retry may restart it again")
 	assert.Equal(t, "ok 2", f.host.Read("running"))
 	assert.JSONEq(t, fmt.Sprintf(`[{"name": "shop", "state": "healthy", "commit": %q, "previous": %q, "lastDeploy": "rolled_back"}]`, second, first),
 		f.must("server.health_check", nil).Get("applications").Raw)
@@ -41,7 +42,7 @@ func TestDeployGoesLiveAndRollsBackWhatIsUnhealthy(t *testing.T) {
 	assert.Equal(t, []string{"1-" + first, "2-" + second}, f.releases())
 
 	require.NoError(t, os.RemoveAll(f.host.Path("source")))
-	f.fails("application.deploy", shopAt("main"), fault.Unavailable)
+	assert.False(t, f.fails("application.deploy", shopAt("main"), fault.Unavailable).Partial)
 	f.must("application.deploy", shopAt(first))
 	assert.Equal(t, "ok 1", f.host.Read("running"), "going back needs no repository")
 }

@@ -27,7 +27,7 @@ type report struct {
 func (r report) fact(name string) string { return strings.Join(r.facts[name], " ") }
 
 // failure is a fault that carries the end of the log.
-func (r report) failure(code fault.Code, format string, args ...any) error {
+func (r report) failure(code fault.Code, format string, args ...any) *fault.Error {
 	failure := fault.New(code, format, args...)
 	if r.log == "" {
 		return failure

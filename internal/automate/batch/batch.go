@@ -129,7 +129,10 @@ func (b batches) pinRetry(ctx context.Context, c *action.Call, in retrying) (ret
 func retryable(j job.Job) bool { return j.Failed() && j.Repeatable }
 
 func (b batches) retry(ctx context.Context, c *action.Call, in retrying) (Batch, error) {
-	_, first, err := b.look(ctx, c, in.ID)
+	view, first, err := b.look(ctx, c, in.ID)
+	if err == nil {
+		err = c.Continue(ctx, view.First)
+	}
 	if err != nil {
 		return Batch{}, err
 	}

@@ -17,6 +17,7 @@ import (
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/kernel/kerneltest"
+	"atrium/internal/kernel/store"
 )
 
 type in = jobtest.In
@@ -183,4 +184,50 @@ func TestWhatOneJobReadsIsNoSourceOfAnother(t *testing.T) {
 
 	assert.Equal(t, fault.NotFound, o.Refusal(o.Bob, "batch.get", in{"id": done.Get("id").Str}))
 	assert.EqualValues(t, 2, o.Must(o.Ada, "execution.undo", in{"id": done.Get("id").Str}).Get("reverted.#").Int())
+}
+
+func TestUndoingABatchTakesBackItsRetries(t *testing.T) {
+	o := newOffice(t)
+	var inputs []in
+	for _, text := range []string{"old", "not yet"} {
+		id := o.Must(o.Ada, "page.create", in{"parent": o.Home, "title": text, "markdown": text}).Get("id").Str
+		inputs = append(inputs, in{"id": id, "find": "old", "replace": "new"})
+	}
+	id := o.Must(o.Ada, "batch.run", in{"capability": "page.edit", "inputs": inputs}).Get("id").Str
+	o.Must(o.Ada, "page.edit", in{"id": inputs[1]["id"], "find": "not yet", "replace": "old"})
+	require.EqualValues(t, 2, o.Must(o.Ada, "batch.retry", in{"id": id}).Get("completed").Int())
+
+	assert.EqualValues(t, 2, o.Must(o.Ada, "execution.undo", in{"id": id}).Get("reverted.#").Int())
+	assert.Contains(t, o.Must(o.Ada, "page.get", in{"id": inputs[1]["id"]}).Get("markdown").Str, "old")
+}
+
+func TestSourcesGrowInStepWithTheJobs(t *testing.T) {
+	o := newOffice(t)
+	const jobs = 100
+	var inputs []in
+	for i := range jobs {
+		inputs = append(inputs, in{"id": o.Must(o.Ada, "page.create", in{"parent": o.Home, "title": fmt.Sprint("Page ", i), "markdown": "A."}).Get("id").Str})
+	}
+	id := o.Must(o.Ada, "batch.run", in{"capability": "page.get", "inputs": inputs, "concurrency": 1}).Get("id").Str
+	stored, err := store.Get[int](t.Context(), o.DB, "SELECT COUNT(*) FROM source_sets")
+	require.NoError(t, err)
+	assert.Less(t, stored, 6*jobs)
+
+	last := inputs[jobs-1]["id"].(string)
+	assert.Equal(t, "Page 99", o.Must(o.Ada, "batch.get", in{"id": id, "cursor": "99"}).Get("titles."+last).Str)
+	o.Must(o.Ada, "resource.withdraw", in{"id": last})
+	assert.Equal(t, fault.Forbidden, o.Refusal(o.Ada, "batch.get", in{"id": id}))
+}
+
+func TestAnOutsideWriteThatFailedHalfWayIsNotTriedAgain(t *testing.T) {
+	o := newOffice(t)
+	o.Answer(func(context.Context, string) error {
+		return fault.New(fault.Conflict, "it was rolled back").AfterChanges()
+	})
+	request := of("world.send", "a")
+	request["retry"] = in{"attempts": 3, "delay": "0s"}
+	done := o.Must(o.Ada, "batch.run", request)
+	assert.Equal(t, `[1,0]`, done.Get("[failed,retryable]").Raw)
+	assert.Equal(t, []string{"a"}, o.Heard())
+	assert.EqualValues(t, 1, o.Must(o.Ada, "execution.undo", in{"id": done.Get("id").Str}).Get("irreversible.#").Int())
 }

@@ -33,8 +33,9 @@ type Summary struct {
 // Batch is a batch with its jobs.
 type Batch struct {
 	Summary
-	Jobs []Job  `json:"jobs"`
-	Next string `json:"next,omitempty" doc:"Pass it as cursor for the next jobs."`
+	Jobs   []Job             `json:"jobs"`
+	Next   string            `json:"next,omitempty" doc:"Pass it as cursor for the next jobs."`
+	Titles map[string]string `json:"titles,omitempty" doc:"For a person, the names of the ids in these jobs' inputs."`
 }
 
 // Job is one call of a batch.
@@ -130,10 +131,19 @@ func (b batches) get(ctx context.Context, c *action.Call, in lookup) (Batch, err
 		return number <= after || (in.Failures && !view.Job(name(number)).Failed())
 	}), strconv.Itoa)
 	jobs, err := results(ctx, c, view, page.Items)
+	if err != nil {
+		return Batch{}, err
+	}
+	var inputs json.RawMessage
 	for i := range jobs {
 		jobs[i].Input = first.Inputs[jobs[i].Number-1]
+		inputs = append(inputs, jobs[i].Input...)
 	}
-	return Batch{summarise(view, first), jobs, page.Next}, err
+	shown := Batch{Summary: summarise(view, first), Jobs: jobs, Next: page.Next}
+	if c.IsPerson() {
+		shown.Titles, err = b.Access.TitlesIn(ctx, c.Caller, inputs)
+	}
+	return shown, err
 }
 
 func (b batches) list(ctx context.Context, c *action.Call, in action.Paging) (action.List[Summary], error) {

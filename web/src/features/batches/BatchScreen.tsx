@@ -46,7 +46,7 @@ export default function BatchScreen() {
         {({ next, ...batch }) => (
           <Standing batch={batch}>
             <Section title={t.jobs} actions={filters}>
-              <Jobs jobs={batch.jobs} />
+              <Jobs jobs={batch.jobs} titles={batch.titles} />
               <div className="flex justify-center gap-2">
                 {cursors.length > 0 && (
                   <Button onClick={() => setCursors(cursors.slice(0, -1))}>{t.previous}</Button>
@@ -105,14 +105,15 @@ function Standing({ batch, children }: { batch: Batch; children: ReactNode }) {
   );
 }
 
-function Jobs({ jobs }: { jobs: Batch["jobs"] }) {
+function Jobs({ jobs, titles }: Pick<Batch, "jobs" | "titles">) {
   const t = useMessages();
   if (jobs.length === 0) return <p className="text-muted">{t.noFailures}</p>;
   const { own } = factor(jobs.map((job) => job.input));
+  const names = new Map(Object.entries(titles ?? {}));
   return (
     <List>
       {jobs.map((job, index) => (
-        <JobRow key={job.number} job={job} title={gist(own[index]) || t.job(job.number)} />
+        <JobRow key={job.number} job={job} title={gist(own[index], names) || t.job(job.number)} />
       ))}
     </List>
   );

@@ -21,11 +21,13 @@ export function factor(inputs: unknown[]): { shared: Record<string, unknown>; ow
   };
 }
 
-/** The values of an input, in one line. */
-export function gist(value: unknown): string {
-  if (typeof value === "string") return value;
+/** The values of an input in one line, with names in place of ids. */
+export function gist(value: unknown, names: Map<string, string>): string {
+  if (typeof value === "string") return names.get(value) ?? value;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  return Object.values(value).map(gist).join(" · ");
+  return Object.values(value)
+    .map((part) => gist(part, names))
+    .join(" · ");
 }
 
 /** An action's name, or its id for one who may not use it. */
