@@ -28,6 +28,11 @@ func TestAProposalGoesLiveOnlyWhenAPersonApprovesIt(t *testing.T) {
 	}
 	_, first := propose("14")
 	_, second := propose("7")
+	inInbox := func(u *rig.User) []string { return rig.Strings(u.Inbox().Get(`#(kind=="proposal")#.subject`)) }
+	assert.Equal(t, []string{second, first}, inInbox(admin))
+	assert.EqualValues(t, 2, admin.Must("inbox.count", nil).Get("unread").Int())
+	assert.Equal(t, first, admin.Must("inbox.list", in{"cursor": admin.Must("inbox.list", in{"limit": 1}).Get("next").Str}).Get("items.0.subject").Str)
+	assert.Empty(t, inInbox(bob), "its asker may not decide it")
 	assert.Contains(t, instructionsOf(bob, "refund"), "30 days")
 	review := admin.Must("skill.proposal.get", in{"id": first})
 	assert.Contains(t, review.Get("changes.0.diff").Str, " Check the order.\n-Refund in 30 days.\n+Refund in 14 days.\n")
@@ -40,6 +45,8 @@ func TestAProposalGoesLiveOnlyWhenAPersonApprovesIt(t *testing.T) {
 	assert.True(t, admin.Must("skill.proposal.get", in{"id": second}).Get("stale").Bool())
 	assert.Contains(t, admin.Call("skill.proposal.decide", in{"id": second, "approve": true}).Message(), "has changed since")
 	assert.Equal(t, "withdrawn", bob.Must("skill.proposal.decide", in{"id": second, "approve": false}).Get("status").Str)
+
+	assert.Empty(t, inInbox(admin))
 
 	admin.Must("skill.rollback", in{"id": key})
 	assert.Contains(t, instructionsOf(bob, "refund"), "30 days")
@@ -73,6 +80,7 @@ func TestAProposalCarriesWhatItsRunRead(t *testing.T) {
 		return page, waitingProposals(u)[0]
 	}
 	page, anns := propose(ann)
+	assert.NotContains(t, admin.Inbox().Raw, anns)
 	assert.Empty(t, waitingProposals(admin))
 	assert.Equal(t, "not_found", admin.Call("skill.proposal.decide", in{"id": anns, "approve": true, "disclose": true}).Code())
 	assert.Equal(t, []string{"Salaries"}, rig.Strings(ann.Must("skill.proposal.get", in{"id": anns}).Get("exposes.#.name")))

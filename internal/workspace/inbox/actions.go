@@ -32,13 +32,13 @@ type place struct {
 
 type item struct {
 	ID      string      `json:"id"`
-	Kind    Kind        `json:"kind" enum:"mention,question,reply,failure,approval"`
+	Kind    Kind        `json:"kind" enum:"mention,question,reply,failure,approval,proposal"`
 	Place   *place      `json:"place,omitempty"`
 	Thread  string      `json:"thread,omitempty"`
 	Subject string      `json:"subject" doc:"The id of the message, comment, approval or other thing that it is about."`
 	Excerpt string      `json:"excerpt,omitempty" doc:"It is left out if it rests on something that you cannot read."`
 	From    *access.Ref `json:"from,omitempty"`
-	Read    bool        `json:"read" doc:"An approval is unread until it is decided."`
+	Read    bool        `json:"read" doc:"An approval or a proposal is unread until it is decided."`
 	At      store.Time  `json:"at"`
 }
 
@@ -57,8 +57,18 @@ type marking struct {
 	Subject string   `json:"subject,omitempty" maxLength:"200" doc:"Only the one about this, such as a request."`
 }
 
-// Actions are the actions on the inbox.
-func (b *Inbox) Actions() []*action.Action {
+// Proposal is a change that waits for a person's decision.
+type Proposal struct {
+	ID, Excerpt, From string
+	At                store.Time
+}
+
+// Proposals lists, newest first, all those that the caller may decide.
+type Proposals func(context.Context, *action.Call) ([]Proposal, error)
+
+// Actions are the actions on the inbox, which also shows the given proposals.
+func (b *Inbox) Actions(proposals ...Proposals) []*action.Action {
+	b = &Inbox{b.Kernel, proposals}
 	return []*action.Action{
 		action.Define(action.Spec[listing, action.List[item]]{
 			ID: "inbox.list", Name: "Read your inbox", Keywords: "notifications mentions 收件箱 通知 提及 待办",
@@ -95,7 +105,11 @@ func (b *Inbox) count(ctx context.Context, c *action.Call, _ action.None) (tally
 		return tally{}, err
 	}
 	notices, err := store.Get[int](ctx, b.DB, "SELECT COUNT(*) FROM (SELECT 1 FROM notices n WHERE ? LIMIT ?) counted", shown(c.Caller, true), mostCounted)
-	return tally{min(len(cards)+notices, mostCounted)}, err
+	if err != nil {
+		return tally{}, err
+	}
+	proposed, err := b.proposed(ctx, c, "")
+	return tally{min(len(cards)+notices+len(proposed), mostCounted)}, err
 }
 
 func (b *Inbox) list(ctx context.Context, c *action.Call, in listing) (action.List[item], error) {
@@ -103,8 +117,12 @@ func (b *Inbox) list(ctx context.Context, c *action.Call, in listing) (action.Li
 	if err != nil {
 		return action.List[item]{}, err
 	}
+	proposed, err := b.proposed(ctx, c, in.Cursor)
+	if err != nil {
+		return action.List[item]{}, err
+	}
 	cards, err := b.cards(ctx, c, in.Paging)
-	all := slices.Concat(notices, cards)
+	all := slices.Concat(notices, cards, proposed)
 	slices.SortFunc(all, func(x, y item) int { return cmp.Compare(y.position(), x.position()) })
 	return action.Page(in.Paging, all, item.position), err
 }
@@ -150,4 +168,21 @@ func (b *Inbox) cards(ctx context.Context, c *action.Call, in action.Paging) ([]
 		}
 	}
 	return items, cmp.Or(err, names.Err())
+}
+
+func (b *Inbox) proposed(ctx context.Context, c *action.Call, cursor string) (items []item, _ error) {
+	names := b.Access.Names(ctx)
+	for _, list := range b.proposals {
+		waiting, err := list(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range waiting {
+			shown := item{ID: p.ID, Kind: "proposal", Subject: p.ID, Excerpt: shorten(p.Excerpt), From: names.Optional(p.From), At: p.At}
+			if cursor == "" || shown.position() < cursor {
+				items = append(items, shown)
+			}
+		}
+	}
+	return items, names.Err()
 }

@@ -46,10 +46,13 @@ type Notice struct {
 }
 
 // Inbox holds everyone's notices. Its methods join the transaction in ctx.
-type Inbox struct{ *kernel.Kernel }
+type Inbox struct {
+	*kernel.Kernel
+	proposals []Proposals
+}
 
 // New returns the inbox. It has no state, so any package may make its own.
-func New(k *kernel.Kernel) *Inbox { return &Inbox{k} }
+func New(k *kernel.Kernel) *Inbox { return &Inbox{Kernel: k} }
 
 // Add tells a person of something, in place of any earlier notice of theirs
 // about the same subject. It passes over agents and groups.

@@ -3,6 +3,7 @@ import {
   AtSign,
   Check,
   CircleX,
+  FileDiff,
   MessageCircleQuestion,
   MessageSquareReply,
   ShieldCheck,
@@ -21,6 +22,7 @@ const looks = {
   mention: { icon: AtSign, tone: tones.accent },
   question: { icon: MessageCircleQuestion, tone: tones.warning },
   approval: { icon: ShieldCheck, tone: tones.warning },
+  proposal: { icon: FileDiff, tone: tones.warning },
   reply: { icon: MessageSquareReply, tone: tones.success },
   failure: { icon: CircleX, tone: tones.danger },
 };

@@ -16,6 +16,7 @@ export const useMessages = defineMessages({
     reply: (from: string) => `${from} replied`,
     failure: (from: string) => `${from} could not finish`,
     approval: (from: string) => `${from} needs your approval`,
+    proposal: (from: string) => `${from} proposes a change to a skill or to rules`,
   },
   zh: {
     inbox: "收件箱",
@@ -31,5 +32,6 @@ export const useMessages = defineMessages({
     reply: (from) => `${from} 已答复`,
     failure: (from) => `${from} 未能完成`,
     approval: (from) => `${from} 需要你的批准`,
+    proposal: (from) => `${from} 提议修改技能或规则`,
   },
 });

@@ -7,6 +7,9 @@ export type Notice = Item<"inbox.list">;
 /** Where a notice leads. */
 export function linkOf({ kind, place, thread, subject }: Notice): LinkOptions {
   if (kind === "approval") return linkOptions({ to: "/approvals/$id", params: { id: subject } });
+  if (kind === "proposal") {
+    return linkOptions({ to: "/skills/proposals/$id", params: { id: subject } });
+  }
   const params = { id: place?.id ?? "" };
   switch (place?.kind) {
     case "room":
