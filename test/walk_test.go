@@ -255,10 +255,10 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, []string{
-		"/", "GET /healthz", "GET /api/openapi.json", "GET /client-metadata.json",
+		"/", "GET /healthz", "GET /api/openapi.json", "GET /api/app-frame", "GET /client-metadata.json",
 		"/.well-known/", "GET /.well-known/oauth-authorization-server",
 		"GET /.well-known/oauth-protected-resource", "GET /.well-known/oauth-protected-resource/api/mcp",
-		"POST /api/oauth/register", "POST /api/oauth/token", "POST /api/oauth/revoke",
+		"POST /api/hooks/{id}", "POST /api/oauth/register", "POST /api/oauth/token", "POST /api/oauth/revoke",
 		"GET /api/auth/state", "POST /api/auth/link", "POST /api/auth/join", "POST /api/auth/login", "POST /api/auth/logout",
 	}, public)
 }

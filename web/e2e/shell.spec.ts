@@ -99,6 +99,8 @@ for (const [name, look] of Object.entries(looks)) {
         "/skills/proposals",
         "/settings/rules",
         "/skills/seo.website.audit",
+        "/apps",
+        "/automations",
         "/workflows",
         "/models",
         "/settings/connections",

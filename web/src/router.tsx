@@ -55,6 +55,26 @@ const workflow = createRoute({
   component: lazyRouteComponent(() => import("./features/workflows/WorkflowScreen")),
 });
 
+const publishApp = createRoute({
+  getParentRoute: () => app,
+  path: "/apps/$id/publish",
+  // An earlier version to roll back to.
+  validateSearch: ({ version, revision }): { version?: number; revision?: number } =>
+    typeof version === "number" && typeof revision === "number"
+      ? { version, revision }
+      : { version: undefined, revision: undefined },
+  component: lazyRouteComponent(() => import("./features/apps/PublishScreen")),
+});
+
+const newAutomation = createRoute({
+  getParentRoute: () => app,
+  path: "/automations/new",
+  validateSearch: ({ parent }): { parent?: string } => ({
+    parent: typeof parent === "string" ? parent : undefined,
+  }),
+  component: lazyRouteComponent(() => import("./features/automations/NewScreen")),
+});
+
 /** Where the mention of a person leads. */
 const person = createRoute({
   getParentRoute: () => app,
@@ -91,7 +111,16 @@ const routeTree = root.addChildren([
     workflow,
     screen("/workflows/$id/edit", () => import("./features/workflows/EditScreen")),
     screen("/workflow-runs/$id", () => import("./features/workflows/RunScreen")),
+    screen("/automations", () => import("./features/automations/AutomationsScreen")),
+    newAutomation,
+    screen("/automations/$id", () => import("./features/automations/AutomationScreen")),
+    screen("/automations/$id/edit", () => import("./features/automations/EditScreen")),
+    screen("/automations/$id/runs/$run", () => import("./features/automations/RunScreen")),
     screen("/batches/$id", () => import("./features/batches/BatchScreen")),
+    screen("/apps", () => import("./features/apps/AppsScreen")),
+    screen("/apps/$id", () => import("./features/apps/AppScreen")),
+    screen("/apps/$id/edit", () => import("./features/apps/editor/EditScreen")),
+    publishApp,
     screen("/models", () => import("./features/models/ModelsScreen")),
     screen("/settings/connections", () => import("./features/connections/ConnectionsScreen")),
     screen("/settings/mcp", () => import("./features/mcp/ServersScreen")),

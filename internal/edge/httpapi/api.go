@@ -74,6 +74,7 @@ func (api *API) Routes() []Route {
 		{Pattern: "GET /api/downloads/{id}", handler: api.sendDownload},
 		{Pattern: "GET " + callbackPath, handler: api.finishSignIn},
 		{Pattern: "GET /api/openapi.json", Public: true, handler: api.serveOpenAPI},
+		{Pattern: "GET " + framePath, Public: true, handler: serveFrame},
 		{Pattern: "GET /healthz", Public: true, handler: api.health},
 		{Pattern: "/api/", handler: noSuchRoute},
 		// A client that probes for metadata must not be given the web UI's page.

@@ -55,6 +55,7 @@ func (api *API) OpenAPI() map[string]any {
 		add(m.Method, m.Path, m.describe())
 	}
 	describeFileRoutes(add)
+	describeFrameRoute(add)
 	add("GET", callbackPath, describeCallback())
 	add("GET", "/healthz", object{"summary": "Learn whether the server is ready", "security": []any{}, "responses": responses(object{"type": "object"})})
 	return object{

@@ -25,6 +25,8 @@ interface Outcome<Data> {
   executionId?: string;
   /** Set in place of the data while a task is running. */
   taskId?: string;
+  /** Set while the call waits for a card. */
+  approvalId?: string;
 }
 
 /** Runs an action and returns the whole reply. */
@@ -38,7 +40,12 @@ export async function call<Id extends ActionId>(id: Id, input: Input<Id>, signal
 }
 
 /** Runs a write under an idempotency key, so that trying again after a lost answer is safe. */
-export async function callOnce<Id extends ActionId>(id: Id, input: Input<Id>, key: string) {
+export function executeOnce<Id extends ActionId>(id: Id, input: Input<Id>, key: string) {
   const headers = { "Idempotency-Key": key };
-  return (await request<Outcome<Output<Id>>>(`/api/actions/${id}`, input, undefined, headers)).data;
+  return request<Outcome<Output<Id>>>(`/api/actions/${id}`, input, undefined, headers);
+}
+
+/** Like executeOnce, but returns the data. */
+export async function callOnce<Id extends ActionId>(id: Id, input: Input<Id>, key: string) {
+  return (await executeOnce(id, input, key)).data;
 }

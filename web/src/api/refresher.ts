@@ -6,9 +6,11 @@ import type { Query, QueryClient } from "@tanstack/react-query";
  * what changes to access, people and groups need.
  */
 const affected: Record<string, string[] | undefined> = {
-  goal: ["goal", "run", "turn", "agent", "audit"],
+  goal: ["goal", "run", "turn", "agent", "audit", "habit"],
   step: ["run", "turn", "execution"],
-  task: ["task", "workflow", "batch"],
+  task: ["task", "workflow", "batch", "app", "habit", "automation"],
+  automation: ["automation"],
+  app: ["app", "capability"],
   approval: ["approval", "disclosure", "goal", "run", "turn", "inbox"],
   comment: ["comment"],
   room: ["room"],
@@ -16,7 +18,7 @@ const affected: Record<string, string[] | undefined> = {
   a2a: ["a2a"],
   agent: ["agent", "principal"],
   model: ["model"],
-  skill: ["skill", "rules", "capability"],
+  skill: ["skill", "rules", "capability", "inbox"],
   connection: ["connection", "plugin"],
   mcp: ["mcp", "capability"],
 };

@@ -1,4 +1,5 @@
 import {
+  AppWindow,
   Blocks,
   BookOpen,
   Bot,
@@ -17,6 +18,7 @@ import {
   Trash2,
   Users,
   Workflow,
+  Zap,
 } from "lucide-react";
 import { useMe } from "@/api/me";
 import { useMessages } from "./messages";
@@ -30,7 +32,9 @@ const places = [
   { id: "approvals", to: "/approvals", icon: ShieldCheck, group: "work" },
   { id: "agents", to: "/agents", icon: Bot, group: "library" },
   { id: "skills", to: "/skills", icon: BookOpen, group: "library" },
+  { id: "apps", to: "/apps", icon: AppWindow, group: "library" },
   { id: "workflows", to: "/workflows", icon: Workflow, group: "library" },
+  { id: "automations", to: "/automations", icon: Zap, group: "library" },
   { id: "capabilities", to: "/capabilities", icon: Blocks, group: "library" },
   { id: "trash", to: "/trash", icon: Trash2, group: "library" },
   { id: "members", to: "/members", icon: Users, group: "organisation", roles: ["admin", "member"] },

@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { ShieldCheck } from "lucide-react";
+import { lazy, Suspense } from "react";
 import { useRead } from "@/api/hooks";
 import type { Approval } from "@/api/types";
 import { BatchRequest, isBatchRequest } from "@/features/batches/BatchRequest";
@@ -11,6 +12,7 @@ import { Card } from "@/ui/Card";
 import { Panel } from "@/ui/DataPanel";
 import { DataView } from "@/ui/DataView";
 import { Fact, Facts } from "@/ui/Facts";
+import { Skeleton } from "@/ui/Loaded";
 import { Notice } from "@/ui/Notice";
 import { Time } from "@/ui/Time";
 import { Decision } from "./Decision";
@@ -18,6 +20,10 @@ import { useMessages } from "./messages";
 import { Reasons } from "./Reasons";
 
 const statusTones = { approved: "success", declined: "danger", cancelled: "neutral" } as const;
+
+const AppCard = lazy(() => import("@/features/apps/AppCard"));
+const SignatureCard = lazy(() => import("@/features/automations/SignatureCard"));
+const aboutApps = ["app.publish", "app.rollback", "app.review"];
 
 export function ApprovalCard({
   approval,
@@ -37,6 +43,20 @@ export function ApprovalCard({
     </>
   );
 
+  if (approval.capability === "automation.publish" && !approval.hidden) {
+    return (
+      <Suspense fallback={<Skeleton />}>
+        <SignatureCard approval={approval} aside={aside} />
+      </Suspense>
+    );
+  }
+  if (aboutApps.includes(approval.capability) && !approval.hidden) {
+    return (
+      <Suspense fallback={<Skeleton />}>
+        <AppCard approval={approval} aside={aside} />
+      </Suspense>
+    );
+  }
   return (
     <Card
       icon={ShieldCheck}

@@ -2,6 +2,7 @@ import { Check, X } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import { useAction } from "@/api/hooks";
+import { useMe } from "@/api/me";
 import type { Approval } from "@/api/types";
 import { Button } from "@/ui/Button";
 import { Input } from "@/ui/Input";
@@ -9,8 +10,14 @@ import { ErrorNotice } from "@/ui/Notice";
 import { useMessages } from "./messages";
 
 /** Deliberately not a form: pressing Enter in the note must never approve anything. */
-export function Decision({ approval }: { approval: Approval }) {
+export function Decision(props: {
+  approval: Approval;
+  /** What it asks for is not on screen, so it can only be declined. */
+  unseen?: boolean;
+}) {
+  const { approval, unseen } = props;
   const t = useMessages();
+  const own = useMe().id === approval.asker.id && approval.reasons.some((one) => one.byAnother);
   const [note, setNote] = useState("");
   const decide = useAction("approval.decide", ({ status }) =>
     toast(`${t.statuses[status]}: ${approval.name}`),
@@ -34,7 +41,7 @@ export function Decision({ approval }: { approval: Approval }) {
         <Button
           icon={Check}
           variant="primary"
-          disabled={decide.isPending || approval.hidden}
+          disabled={decide.isPending || approval.hidden || unseen || own}
           onClick={() => send(true)}
         >
           {t.approve}

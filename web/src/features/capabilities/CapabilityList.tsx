@@ -9,7 +9,8 @@ export function EffectBadge({ effect }: { effect: keyof typeof effectTones }) {
   return <Badge tone={effectTones[effect]}>{useMessages().effects[effect]}</Badge>;
 }
 
-const screens: Partial<Record<string, "/skills/$id" | "/workflows/$id">> = {
+const screens: Partial<Record<string, "/skills/$id" | "/workflows/$id" | "/apps/$id">> = {
+  app: "/apps/$id",
   skill: "/skills/$id",
   workflow: "/workflows/$id",
 };

@@ -98,6 +98,7 @@ function Remark(props: {
       <div className="-mr-1.5 flex items-center">
         <div className="min-w-0 flex-1 text-[13px]">
           <Byline person={author} agent={remark.agent} at={remark.createdAt} />
+          {remark.via && <span className="text-muted"> · {t.via(remark.via)}</span>}
           {remark.editedAt && <span className="text-muted"> · {t.edited}</span>}
         </div>
         {props.children}

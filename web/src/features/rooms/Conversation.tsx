@@ -184,6 +184,7 @@ const pauseMilliseconds = 5 * 60_000;
 function continues(before: Message, message: Message) {
   return (
     before.author === message.author &&
+    before.via === message.via &&
     before.for?.id === message.for?.id &&
     Date.parse(message.createdAt) - Date.parse(before.createdAt) < pauseMilliseconds
   );

@@ -52,6 +52,7 @@ export function MessageRow(props: Props) {
       {message.for && !soleReader(room) && (
         <span>{message.for.id === me.id ? t.speaksForYou : t.speaksFor(message.for.name)}</span>
       )}
+      {message.via && <span>{t.via(message.via)}</span>}
       <time dateTime={message.createdAt} title={format.dateTime(message.createdAt)}>
         {format.time(message.createdAt)}
       </time>

@@ -1,5 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
-import { FileText, FileUp, Folder, Import, Sheet, Workflow } from "lucide-react";
+import { AppWindow, FileText, FileUp, Folder, Import, Sheet, Workflow, Zap } from "lucide-react";
 import { lazy, Suspense, type ReactNode } from "react";
 import { useAction } from "@/api/hooks";
 import { useUploads } from "@/features/files/useUploads";
@@ -15,6 +15,9 @@ const NewTableDialog = lazy(async () => ({
 }));
 const NewWorkflowDialog = lazy(async () => ({
   default: (await import("@/features/workflows/NewWorkflowDialog")).NewWorkflowDialog,
+}));
+const NewAppDialog = lazy(async () => ({
+  default: (await import("@/features/apps/NewAppDialog")).NewAppDialog,
 }));
 const ImportDialog = lazy(async () => ({
   default: (await import("@/features/tables/ImportDialog")).ImportDialog,
@@ -42,10 +45,19 @@ export function NewMenu({ parent, trigger }: { parent: string; trigger: ReactNod
           {t.kinds.table}
         </MenuItem>
         <MenuItem
+          icon={AppWindow}
+          onSelect={() => dialog.show(<NewAppDialog parent={parent} onClose={dialog.close} />)}
+        >
+          {t.kinds.app}
+        </MenuItem>
+        <MenuItem
           icon={Workflow}
           onSelect={() => dialog.show(<NewWorkflowDialog parent={parent} onClose={dialog.close} />)}
         >
           {t.kinds.workflow}
+        </MenuItem>
+        <MenuItem icon={Zap} onSelect={() => void navigate({ to: "/automations/new", search: { parent } })}>
+          {t.kinds.automation}
         </MenuItem>
         <MenuItem
           icon={Folder}

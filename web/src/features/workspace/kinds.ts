@@ -1,5 +1,5 @@
 import { linkOptions } from "@tanstack/react-router";
-import { Box, FileText, Folder, Hash, Paperclip, Sheet, Workflow } from "lucide-react";
+import { AppWindow, Box, FileText, Folder, Hash, Paperclip, Sheet, Workflow, Zap } from "lucide-react";
 
 /** How each kind of resource looks and where it opens, by the prefix of its ids. */
 const kinds = {
@@ -9,6 +9,8 @@ const kinds = {
   tbl: { icon: Sheet, to: "/tables/$id", holds: false },
   fil: { icon: Paperclip, to: "/files/$id", holds: false },
   wfl: { icon: Workflow, to: "/workflows/$id", holds: false },
+  app: { icon: AppWindow, to: "/apps/$id", holds: false },
+  aut: { icon: Zap, to: "/automations/$id", holds: false },
   rom: { icon: Hash, to: "/rooms/$id", holds: false },
 } as const;
 

@@ -1,7 +1,5 @@
-import { call, execute, type Input, type Output } from "@/api/actions";
-import { ApiError } from "@/api/http";
-
-const pollMilliseconds = 250;
+import { execute, type Input, type Output } from "@/api/actions";
+import { taskEnd } from "@/api/tasks";
 
 /** Starts a long action and waits for its end, as if it had run inline. */
 export async function runTask<Id extends "table.import" | "table.export">(
@@ -12,16 +10,8 @@ export async function runTask<Id extends "table.import" | "table.export">(
   const started = await execute(id, input);
   if (!started.taskId) return started;
   onStart?.(started.taskId);
-
-  for (;;) {
-    const { status, result, error, executionId } = await call("task.get", { id: started.taskId });
-    if (status === "completed") return { data: result as Output<Id>, executionId };
-    if (!["waiting", "pending", "running"].includes(status)) {
-      const code = status === "cancelled" ? status : (error?.code ?? status);
-      throw new ApiError(code, error?.message ?? status, error?.details);
-    }
-    await new Promise((resolve) => setTimeout(resolve, pollMilliseconds));
-  }
+  const { result, executionId } = await taskEnd(started.taskId);
+  return { data: result as Output<Id>, executionId };
 }
 
 /** A download's address on this origin, where the browser is signed in whatever the public URL. */
