@@ -20,9 +20,11 @@ import (
 
 	"atrium/internal/agent/a2a"
 	"atrium/internal/agent/goal"
+	"atrium/internal/agent/habit"
 	"atrium/internal/agent/profile"
 	"atrium/internal/automate/app"
 	"atrium/internal/automate/batch"
+	"atrium/internal/automate/trigger"
 	"atrium/internal/automate/workflow"
 	"atrium/internal/capability"
 	"atrium/internal/edge/httpapi"
@@ -80,6 +82,8 @@ type Server struct {
 	peers   *mcpclient.Client
 	scripts *script.Pool
 	apps    *app.Apps
+
+	automations *trigger.Automations
 }
 
 // Open opens the data and builds every part. Nothing runs until [Server.Serve].
@@ -142,18 +146,22 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	})
 	scripts := script.NewPool()
 	apps := app.New(app.Options{Tables: tables, Catalog: catalog, Scripts: scripts, Dir: filepath.Join(config.Store.Dir, "copies")})
+	automations := trigger.New(workspace, trigger.Options{Tables: tables, Scripts: scripts, GoalHasEnded: goals.HasEnded, PublicURL: public.String()})
+	habits := habit.New(k, habit.Options{
+		Goals: goals, Profiles: profiles, Models: models, Scripts: scripts, Connections: connections, Completed: automations.Completed,
+	})
 	installed := plugin.New(plugin.Options{
 		Kernel: k, Catalog: catalog, Connections: connections, Scripts: scripts, Files: files,
 		Parts: map[string]plugin.Part{"skills": skills, "workflows": workflows, "apps": apps}, Bundled: plugins.Bundled(guard, connections),
 	})
 	signIns := oauth.New(k, accounts, guard.Client(), public.String())
 	k.Actions.Register(slices.Concat(
-		rooms.Actions(), inbox.New(k).Actions(),
+		rooms.Actions(), inbox.New(k).Actions(skills.ToDecide),
 		accounts.Actions(), signIns.Actions(), group.Actions(k), oversight.Actions(k),
 		workspace.Actions(), page.Actions(workspace, public.String()), comments.Actions(), index.Actions(),
 		tables.Actions(), files.Actions(), transfer.Actions(tables, files),
 		catalog.Actions(), models.Actions(), profiles.Actions(), goals.Actions(), a2a.New(k, profiles, goals).Actions(),
-		skills.Actions(), workflows.Actions(), batch.Actions(k), apps.Actions(),
+		skills.Actions(), workflows.Actions(), batch.Actions(k), apps.Actions(), automations.Actions(), habits.Actions(),
 		internet.Actions(guard, config.Getenv), connections.Actions(), peers.Actions(), installed.Actions(),
 	)...)
 
@@ -167,9 +175,12 @@ func build(ctx context.Context, k *kernel.Kernel, config Config, public *url.URL
 	})
 	api := httpapi.New(httpapi.Options{
 		Kernel: k, Accounts: accounts, Files: files, Invoke: goals.Invoke, PublicURL: public, App: web.App(), Version: Version(),
-		ClientMetadata: peers.Metadata(), Mounts: mcp.Mounts(),
+		ClientMetadata: peers.Metadata(), Mounts: append(mcp.Mounts(), httpapi.Webhooks(automations.Receive)),
 	})
-	return &Server{Kernel: k, Accounts: accounts, Files: files, API: api, Plugins: installed, mcp: mcp, catalog: catalog, peers: peers, scripts: scripts, apps: apps}, nil
+	return &Server{
+		Kernel: k, Accounts: accounts, Files: files, API: api, Plugins: installed,
+		mcp: mcp, catalog: catalog, peers: peers, scripts: scripts, apps: apps, automations: automations,
+	}, nil
 }
 
 // Serve answers requests and runs tasks until ctx ends.
@@ -187,6 +198,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	parts.Go(func() error { return s.Kernel.Tasks.Run(ctx) })
 	parts.Go(func() error {
 		s.Files.Run(ctx)
+		return nil
+	})
+	parts.Go(func() error {
+		s.automations.Run(ctx)
 		return nil
 	})
 	parts.Go(func() error {
