@@ -1,6 +1,7 @@
 import { CircleStop, RotateCw, Undo2 } from "lucide-react";
 import { useAction } from "@/api/hooks";
 import type { Goal } from "@/api/types";
+import { MakeButton } from "@/features/habits/MakeButton";
 import { hasEnded } from "@/features/trace/status";
 import { Button } from "@/ui/Button";
 import { toastOnError } from "@/ui/toast";
@@ -45,6 +46,7 @@ export function GoalActions({ goal }: { goal: Goal }) {
           {t.again}
         </Button>
       )}
+      <MakeButton goal={goal.id} />
       {dialog.element}
     </>
   );

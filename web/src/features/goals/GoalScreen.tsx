@@ -3,6 +3,7 @@ import { FileText } from "lucide-react";
 import { useRead } from "@/api/hooks";
 import type { Goal } from "@/api/types";
 import { toNames } from "@/features/comments/mentions";
+import { DraftCard } from "@/features/habits/DraftCard";
 import { RunStats } from "@/features/trace/RunStats";
 import { hasEnded } from "@/features/trace/status";
 import { Trace } from "@/features/trace/Trace";
@@ -47,6 +48,7 @@ function GoalView({ goal }: { goal: Goal }) {
       />
       {isLong && <p className="wrap-anywhere whitespace-pre-wrap">{asked}</p>}
       <Attention goal={goal} />
+      <DraftCard goal={goal.id} />
       <Loaded query={run}>{(data) => <RunStats run={data} />}</Loaded>
       <Trace runId={goal.runId} ended={hasEnded(goal)} />
       {goal.report && (

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { Plus } from "lucide-react";
 import { usePages } from "@/api/hooks";
+import { Suggestions } from "@/features/habits/Suggestions";
 import { buttonStyle } from "@/ui/Button";
 import { Loaded, LoadMore } from "@/ui/Loaded";
 import { Screen, ScreenHeader } from "@/ui/Screen";
@@ -20,6 +21,7 @@ export default function GoalsScreen() {
   return (
     <Screen>
       <ScreenHeader title={t.goals} description={t.goalsHint} actions={newGoal} />
+      <Suggestions />
       <Loaded query={goals} empty={<NoGoals />}>
         {(items) => <GoalList goals={items} />}
       </Loaded>

@@ -1,4 +1,5 @@
 import { Link } from "@tanstack/react-router";
+import { Suggestions } from "@/features/habits/Suggestions";
 import { NoModelNotice } from "@/features/models/NoModelNotice";
 import { PausedGoalsNotice } from "@/features/models/PausedGoalsNotice";
 import { Screen, Section, useDocumentTitle } from "@/ui/Screen";
@@ -24,6 +25,7 @@ export default function HomeScreen() {
         <PausedGoalsNotice />
         <GoalBox />
       </div>
+      <Suggestions most={1} />
       <Section title={t.recent} actions={seeAll}>
         <RecentGoals />
       </Section>
