@@ -9,7 +9,7 @@ const affected: Record<string, string[] | undefined> = {
   goal: ["goal", "run", "turn", "agent", "audit", "habit"],
   step: ["run", "turn", "execution"],
   task: ["task", "workflow", "batch", "app", "habit", "automation"],
-  automation: ["automation"],
+  automation: ["automation", "habit"],
   app: ["app", "capability"],
   approval: ["approval", "disclosure", "goal", "run", "turn", "inbox"],
   comment: ["comment"],
