@@ -214,9 +214,13 @@ func TestWhoMayDoWhat(t *testing.T) {
 	member, guest := w.Person("Max", access.Member), w.Person("Gus", access.Guest)
 	agent := access.Authority{Chain: []string{w.admin.Chain[0], w.Agent("Helper", access.Limits{})}}
 	forMembers := []string{"model.list", "model.policy.get"}
-	require.Len(t, w.models.Actions(), 8)
+	require.Len(t, w.models.Actions(), 9)
 	for _, a := range w.models.Actions() {
 		w.refused(guest, a.ID, object{}, fault.Forbidden)
+		if a.ID == "model.generate" {
+			w.refused(member, a.ID, object{"prompt": "Hello"}, fault.Unavailable) // Only for want of a model.
+			continue
+		}
 		if slices.Contains(forMembers, a.ID) {
 			assert.Nil(t, w.Call(member, a.ID, object{}).Error)
 			continue
