@@ -47,23 +47,25 @@ func serve() error {
 	}
 	orders := json.NewDecoder(os.Stdin)
 	for {
-		var first order
-		if err := orders.Decode(&first); err != nil {
-			return err
-		}
-		if err := perform(*first.Start, orders); err != nil {
+		if err := perform(orders); err != nil {
 			return err
 		}
 	}
 }
 
-func perform(job start, orders *json.Decoder) error {
-	defer stopAfter(job.Time)()
-	vm, err := newEngine(job.Code)
+// perform runs the next job. Making an engine takes longer than most scripts do,
+// so it makes one first, while nobody waits.
+func perform(orders *json.Decoder) error {
+	var job start
+	vm, err := newEngine(&job.Code)
 	if err != nil {
 		return err
 	}
 	defer vm.Close()
+	if err := orders.Decode(&order{Start: &job}); err != nil {
+		return err
+	}
+	defer stopAfter(job.Time)()
 	for step, message := "begin", job.Opening; ; step = "resume" {
 		line := advance(vm, step, message)
 		if _, err := fmt.Println(line); err != nil || !strings.HasPrefix(line, `{"asks"`) {
@@ -95,7 +97,7 @@ func stopAfter(limit time.Duration) (cancel func()) {
 	return func() { close(done) }
 }
 
-func newEngine(code Code) (*quickjs.VM, error) {
+func newEngine(code *Code) (*quickjs.VM, error) {
 	vm, err := quickjs.NewVM()
 	if err != nil {
 		return nil, err

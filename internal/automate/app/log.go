@@ -60,7 +60,7 @@ func (r *run) writeLog(ctx context.Context, failure *fault.Error) (err error) {
 	var reader string
 	sources := c.Sources().Restricted().Without(a.id)
 	if a.Mode == mandate.Setuid {
-		sources = access.Sources(nil).With(a.whole().Resources()...) // What the caller brought was handed over.
+		sources = c.Behind() // What the caller brought was handed over.
 	}
 	if a.Delegates() {
 		if reader, err = r.notary.Signer(ctx, a.Manifest); err != nil {

@@ -52,6 +52,8 @@ func TestASetuidAppTellsItsCallerOnlyWhatItMeansTo(t *testing.T) {
 	o.Grant(desk, id(o.Bob), access.Editor)
 	o.Grant(o.claims, id(o.Bob), access.Viewer)
 	assert.Empty(t, o.Must(o.Bob, "app.logs", in{"id": desk}).Get("items").Array(), "not even for an editor")
+	o.Grant(o.Home, id(o.Ada), access.NoRole)
+	assert.Equal(t, `["meant"]`, o.Must(o.Ada, "app.logs", in{"id": desk}).Get("items.#.function").Raw, "the log follows its sources")
 }
 
 func TestDelegatedStepsAreNoPartOfTheCallersRun(t *testing.T) {

@@ -123,11 +123,22 @@ func (c *Call) Invoke(ctx context.Context, step Step) Result {
 	}
 	if step.As != nil && step.As.Release != nil {
 		c.Read(step.As.Release.Sources.Released()...)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.behind = c.behind.With(result.Sources...)
 		return result
 	}
 	c.Read(result.Sources...)
 	c.HoldBack(result.HeldBack...)
 	return result
+}
+
+// Behind is what the call's released steps have read. It is the sources of whatever
+// is kept of them for the holder of the rights, such as a log.
+func (c *Call) Behind() access.Sources {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.behind
 }
 
 func (c *Call) request(step Step) (Request, error) {
