@@ -86,7 +86,11 @@ function useFound(search: string) {
   const query = useDebounced(typed, 150);
   const found = useRead(
     "search.query",
-    { query, limit: 12, kinds: ["folder", "page", "table", "file", "workflow", "app", "automation", "room"] },
+    {
+      query,
+      limit: 12,
+      kinds: ["folder", "page", "table", "file", "workflow", "app", "automation", "room"],
+    },
     { enabled: query !== "", keepPrevious: true, alwaysStale: true },
   );
   const entries = (typed ? (found.data?.items ?? []) : []).flatMap(

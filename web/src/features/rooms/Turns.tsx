@@ -118,6 +118,7 @@ function Progress({ turn, mine, deciding }: { turn: Turn; mine: boolean; decidin
     answer: mine ? t.waitingForYou : t.waitingFor(turn.asker.name),
     approval: deciding ? t.waitingForYou : t.waitingForApproval,
     credit: t.noCredit,
+    event: t.waitingForEvent,
   };
   return (
     <div className="flex items-center gap-1.5 text-[13px] text-muted">

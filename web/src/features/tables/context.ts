@@ -19,3 +19,13 @@ export function useTable(): OpenTable {
   if (!open) throw new Error("useTable needs a Workbench above it");
   return open;
 }
+
+/** A table whose columns are needed where it is not open, as for an automation's conditions. */
+export const LoneTable = createContext<Table | null>(null);
+
+/** The table around a control that needs nothing else of it. */
+export function useTableShape(): Table {
+  const table = use(LoneTable) ?? use(TableContext)?.table;
+  if (!table) throw new Error("useTableShape needs a Workbench or a LoneTable above it");
+  return table;
+}

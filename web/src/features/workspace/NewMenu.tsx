@@ -56,7 +56,10 @@ export function NewMenu({ parent, trigger }: { parent: string; trigger: ReactNod
         >
           {t.kinds.workflow}
         </MenuItem>
-        <MenuItem icon={Zap} onSelect={() => void navigate({ to: "/automations/new", search: { parent } })}>
+        <MenuItem
+          icon={Zap}
+          onSelect={() => void navigate({ to: "/automations/new", search: { parent } })}
+        >
           {t.kinds.automation}
         </MenuItem>
         <MenuItem

@@ -1,5 +1,15 @@
 import { linkOptions } from "@tanstack/react-router";
-import { AppWindow, Box, FileText, Folder, Hash, Paperclip, Sheet, Workflow, Zap } from "lucide-react";
+import {
+  AppWindow,
+  Box,
+  FileText,
+  Folder,
+  Hash,
+  Paperclip,
+  Sheet,
+  Workflow,
+  Zap,
+} from "lucide-react";
 
 /** How each kind of resource looks and where it opens, by the prefix of its ids. */
 const kinds = {

@@ -3,7 +3,14 @@ import { defineMessages } from "@/i18n/messages";
 export const useMessages = defineMessages({
   en: {
     spaces: "Spaces",
-    kinds: { page: "Page", table: "Table", app: "App", workflow: "Workflow", automation: "Automation", folder: "Folder" },
+    kinds: {
+      page: "Page",
+      table: "Table",
+      app: "App",
+      workflow: "Workflow",
+      automation: "Automation",
+      folder: "Folder",
+    },
     new: "New",
     addTo: (title: string) => `Add to ${title}`,
     newSpace: "New space",
@@ -69,7 +76,14 @@ export const useMessages = defineMessages({
   },
   zh: {
     spaces: "空间",
-    kinds: { page: "页面", table: "表格", app: "应用", workflow: "工作流", automation: "自动化", folder: "文件夹" },
+    kinds: {
+      page: "页面",
+      table: "表格",
+      app: "应用",
+      workflow: "工作流",
+      automation: "自动化",
+      folder: "文件夹",
+    },
     new: "新建",
     addTo: (title) => `添加到 ${title}`,
     newSpace: "新建空间",

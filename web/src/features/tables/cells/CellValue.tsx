@@ -1,7 +1,7 @@
 import { ArrowUpRight, Paperclip, Square, SquareCheck, UserRound } from "lucide-react";
 import { cn } from "@/ui/cn";
 import { tones } from "@/ui/tone";
-import { useTable } from "../context";
+import { useTableShape } from "../context";
 import { useMessages } from "../messages";
 import { holds, type Cell, type Column } from "../model";
 import { toText } from "../values";
@@ -33,7 +33,7 @@ export function Chip({ option, column }: { option: string; column: Column }) {
 /** A value as people read it: on one line, unless it may wrap. */
 export function CellValue({ cell, column, wrap }: { cell: Cell; column: Column; wrap?: boolean }) {
   const t = useMessages();
-  const { timeZone } = useTable().table;
+  const { timeZone } = useTableShape();
   const { value, label } = cell;
   const type = holds(column);
 

@@ -6,7 +6,7 @@ import { useChange, useRead } from "@/api/hooks";
 import { upload } from "@/api/upload";
 import { useCommon } from "@/i18n/common";
 import { toastOnError } from "@/ui/toast";
-import { useTable } from "../context";
+import { useTableShape } from "../context";
 import { useMessages } from "../messages";
 import { isSelect, type Cell, type Column } from "../model";
 import { Chip } from "./CellValue";
@@ -93,7 +93,7 @@ export function ChoiceEditor(props: { column: Column; cell: Cell; onPick: (cell:
 function UploadItem({ onUploaded }: { onUploaded: (id: string, name: string) => void }) {
   const t = useMessages();
   const input = useRef<HTMLInputElement>(null);
-  const parent = useRead("resource.get", { id: useTable().table.id }).data?.path.at(-1)?.id ?? "";
+  const parent = useRead("resource.get", { id: useTableShape().id }).data?.path.at(-1)?.id ?? "";
   const add = useChange(async (file: File) => {
     const { id } = await call("file.create", { parent, upload: (await upload(file)).id });
     onUploaded(id, file.name);

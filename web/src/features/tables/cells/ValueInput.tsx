@@ -5,7 +5,7 @@ import { usePrincipalOptions } from "@/features/members/usePrincipalOptions";
 import { useCommon } from "@/i18n/common";
 import { cn } from "@/ui/cn";
 import { controlStyle, Input, Select } from "@/ui/Input";
-import { useTable } from "../context";
+import { useTableShape } from "../context";
 import { useMessages } from "../messages";
 import { holds, isReference, isSelect, type Column, type Value } from "../model";
 import { fromText, looksValid, toText } from "../values";
@@ -39,7 +39,7 @@ export function ValueInput(props: Props) {
 
 function TypedInput({ label, column, value, onChange }: Props) {
   const t = useMessages();
-  const { timeZone } = useTable().table;
+  const { timeZone } = useTableShape();
   const read = (text: string) => {
     const typed = fromText(text, column);
     return looksValid(typed, column) ? typed : null;

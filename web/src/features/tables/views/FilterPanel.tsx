@@ -3,7 +3,7 @@ import { useCommon } from "@/i18n/common";
 import { Button, IconButton } from "@/ui/Button";
 import { Select } from "@/ui/Input";
 import { ValueInput } from "../cells/ValueInput";
-import { useTable } from "../context";
+import { useTableShape } from "../context";
 import { useMessages } from "../messages";
 import {
   columnOptions,
@@ -51,7 +51,7 @@ function filterOn(column: Column, test = testsFor(column)[0], value?: unknown): 
 export function FilterPanel(props: { filters: Filter[]; onChange: (filters: Filter[]) => void }) {
   const { filters, onChange } = props;
   const t = useMessages();
-  const { table } = useTable();
+  const table = useTableShape();
   return (
     <>
       {filters.map((filter, index) => (
@@ -84,7 +84,7 @@ function Condition(props: {
   const { filter, onChange } = props;
   const t = useMessages();
   const common = useCommon();
-  const { table } = useTable();
+  const table = useTableShape();
   const columnWith = (id: string) => findColumn(table, id) ?? titleColumn(table);
   const column = columnWith(filter.column);
   // A view that an agent saved may use a test that is not on offer here.

@@ -1,0 +1,74 @@
+import { KeyRound } from "lucide-react";
+import { useState } from "react";
+import { useAction } from "@/api/hooks";
+import { useCommon } from "@/i18n/common";
+import { Button } from "@/ui/Button";
+import { CopyField } from "@/ui/CopyField";
+import { FormDialog } from "@/ui/Dialog";
+import { Field } from "@/ui/Field";
+import { Input } from "@/ui/Input";
+import { Notice } from "@/ui/Notice";
+import { Section } from "@/ui/Screen";
+import { SecretDialog } from "@/ui/SecretDialog";
+import { useDialog } from "@/ui/useDialog";
+import { useMessages } from "./messages";
+import type { Automation } from "./model";
+
+export function Webhook({ automation }: { automation: Automation }) {
+  const t = useMessages();
+  const dialog = useDialog();
+  const { id, webhookUrl = "", hasSecret, signed } = automation;
+  const title = hasSecret ? t.replaceSecret : t.setSecret;
+  const set = signed?.yours && (
+    <Button
+      icon={KeyRound}
+      onClick={() => dialog.show(<SetSecret id={id} title={title} onClose={dialog.close} />)}
+    >
+      {title}
+    </Button>
+  );
+  return (
+    <Section title={t.webhook} actions={set}>
+      <CopyField label={t.address} value={webhookUrl} />
+      {!hasSecret && <Notice tone="warning" title={t.noSecret} />}
+      {dialog.element}
+    </Section>
+  );
+}
+
+function SetSecret({ id, ...dialog }: { id: string; title: string; onClose: () => void }) {
+  const t = useMessages();
+  const common = useCommon();
+  const [secret, setSecret] = useState("");
+  const set = useAction("automation.secret.set", (made) => {
+    if (!made.secret) dialog.onClose();
+  });
+  if (set.data?.secret) {
+    return (
+      <SecretDialog
+        {...dialog}
+        description={t.secretOnce}
+        label={t.secret}
+        secret={set.data.secret}
+      />
+    );
+  }
+  return (
+    <FormDialog
+      {...dialog}
+      submit={common.save}
+      change={set}
+      onSubmit={() => set.mutate({ id, secret: secret || undefined })}
+    >
+      <Field label={t.secret} hint={t.secretHint}>
+        <Input
+          type="password"
+          autoComplete="off"
+          minLength={16}
+          value={secret}
+          onChange={({ target }) => setSecret(target.value)}
+        />
+      </Field>
+    </FormDialog>
+  );
+}
