@@ -83,6 +83,7 @@ func (s *Connections) find(ctx context.Context, c *action.Call, nameOrID string)
 	}
 	if found {
 		if err = s.k.Access.Require(ctx, c.Caller, conn.ID, access.Viewer); err == nil {
+			c.Through(conn.ID)
 			// A card shows only the name. A new secret for the same place leaves it standing.
 			return conn, c.RelyOn("the connection "+strconv.Quote(nameOrID), conn.ID+" "+conn.BaseURL)
 		} else if !fault.IsAny(err) {

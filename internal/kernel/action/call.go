@@ -31,6 +31,7 @@ type Call struct {
 	mu       sync.Mutex
 	sources  access.Sources
 	heldBack access.Sources
+	through  access.Sources
 	behind   access.Sources
 	progress task.Progress
 	reported time.Time

@@ -85,9 +85,27 @@ type Terms struct {
 // ApprovedOn is the entry of [Terms.Approved] for a capability's calls on one resource only.
 func ApprovedOn(capability, resource string) string { return capability + "@" + resource }
 
-func (t Terms) approve(capability string, needs []Need) bool {
-	return access.Matches(t.Approved, capability) ||
-		slices.ContainsFunc(needs, func(need Need) bool { return slices.Contains(t.Approved, ApprovedOn(capability, need.Resource)) })
+// Through notes the connection by which an outside action will go, where no need
+// names it. Call it from [Spec.Asks], so that an approval bound to it can apply.
+func (c *Call) Through(resource string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.through = c.through.With(resource)
+}
+
+// approved reports whether the call's terms cover it, on all that it works through.
+func (c *Call) approved(capability string, needs []Need) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	resources := c.through
+	if len(resources) == 0 {
+		for _, need := range needs {
+			resources = resources.With(need.Resource)
+		}
+	}
+	approved := c.Origin.Terms.Approved
+	unnamed := func(resource string) bool { return !slices.Contains(approved, ApprovedOn(capability, resource)) }
+	return access.Matches(approved, capability) || (len(resources) > 0 && !slices.ContainsFunc(resources, unnamed))
 }
 
 // Nesting is where a step stands below its parent. Only the pipeline sets it.

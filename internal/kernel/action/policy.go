@@ -57,7 +57,10 @@ func (p *Pipeline) foresee(ctx context.Context, parent *Call, step Step, cards *
 
 // Allows says why a step would be refused, without taking it.
 func (c *Call) Allows(ctx context.Context, step Step) error {
-	_, _, _, err := c.pipeline.rehearse(ctx, c, step)
+	rehearsal, _, b, err := c.pipeline.rehearse(ctx, c, step)
+	if err == nil {
+		_, err = b.asks(ctx, rehearsal)
+	}
 	return err
 }
 
@@ -143,7 +146,7 @@ func (p *Pipeline) collect(ctx context.Context, c *Call, a *Action, b bound, car
 			ask(limits.Approver, approval.Reason{Kind: approval.Policy, Text: "The agent's policy requires approval for this."})
 		}
 	}
-	if b.effect == External && !c.Origin.Terms.approve(a.ID, b.needs) {
+	if b.effect == External && !c.approved(a.ID, b.needs) {
 		for _, approver := range c.approvers() {
 			ask(approver, approval.Reason{Kind: approval.External, Text: "It changes something outside Atrium, and cannot be undone."})
 		}

@@ -43,40 +43,49 @@ func (p *Pipeline) accept(ctx context.Context, c *Call, input json.RawMessage, c
 		if err := p.insert(ctx, e, c.Sources()); err != nil {
 			return Result{}, err
 		}
-		shown := e.Sources
-		if c.Origin.Release != nil {
-			// Those who review what comes out must be able to read it.
-			if shown, err = c.Carried(ctx, ""); err != nil {
-				return Result{}, err
-			}
-		}
-		var expiry store.Time
-		if patience := c.Origin.Terms.Patience; patience > 0 && len(cards) > 0 {
-			expiry.Time = p.db.Now().Add(patience)
-			if err := p.tasks.WakeAt(ctx, e.actor(), expiry.Time); err != nil {
-				return Result{}, err
-			}
-		}
-		for _, card := range cards {
-			card.ExecutionID, card.Capability, card.Input, card.ExpiresAt = e.ID, e.Action, e.Input, expiry
-			card.AskerID, card.AgentID, card.RunID = e.AskerID, e.AgentID, e.RunID
-			if causes := c.Origin.Causes; len(causes) > 0 && c.Origin.Terms.Occasion != "" {
-				card.Automation, card.Occasion = causes[len(causes)-1], c.Origin.Terms.Occasion
-			}
-			if card.Sources, err = p.withDestinations(ctx, shown, card); err != nil {
-				return Result{}, err
-			}
-			if err := p.approvals.Ask(ctx, card); err != nil {
-				return Result{}, err
-			}
-		}
 		result := e.result(c.Sources())
 		if e.Status == Pending {
 			return result, p.tasks.Wake(ctx, e.actor())
 		}
+		if err := p.raise(ctx, c, cards); err != nil {
+			return Result{}, err
+		}
 		result.ApprovalID, err = p.approvals.Awaited(ctx, e.ID)
 		return result, err
 	})
+}
+
+// raise opens the cards of a call that has just been stored.
+func (p *Pipeline) raise(ctx context.Context, c *Call, cards []approval.Card) (err error) {
+	e := c.execution
+	shown := e.Sources
+	if c.Origin.Release != nil {
+		// Those who review what comes out must be able to read it.
+		if shown, err = c.Carried(ctx, ""); err != nil {
+			return err
+		}
+	}
+	var expiry store.Time
+	if patience := c.Origin.Terms.Patience; patience > 0 {
+		expiry.Time = p.db.Now().Add(patience)
+		if err := p.tasks.WakeAt(ctx, e.actor(), expiry.Time); err != nil {
+			return err
+		}
+	}
+	for _, card := range cards {
+		card.ExecutionID, card.Capability, card.Input, card.ExpiresAt = e.ID, e.Action, e.Input, expiry
+		card.AskerID, card.AgentID, card.RunID = e.AskerID, e.AgentID, e.RunID
+		if causes := c.Origin.Causes; len(causes) > 0 && c.Origin.Terms.Occasion != "" {
+			card.Automation, card.Occasion = causes[len(causes)-1], c.Origin.Terms.Occasion
+		}
+		if card.Sources, err = p.withDestinations(ctx, shown, card); err != nil {
+			return err
+		}
+		if err := p.approvals.Ask(ctx, card); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // takeTurn is the handler of a task's actor.
