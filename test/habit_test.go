@@ -352,3 +352,16 @@ func TestAManifestNamesWhatTheScriptReached(t *testing.T) {
 		{"capability":"page.get","resource":%[1]q},{"capability":"page.append","resource":%q}]`, notes, log), made.Get("draft.definition.uses").Raw)
 	assert.Equal(t, []string{strings.TrimPrefix(site.URL, "http://")}, rig.Strings(made.Get("draft.definition.hosts")))
 }
+
+func TestATurnInAChatCanBeDraftedFrom(t *testing.T) {
+	t.Parallel()
+	s := newScribe(t)
+	ann := s.org.Admin
+	log := ann.Page(ann.Space, "Log", "")
+	s.plays(turns(calls(act("page.append", in{"id": log, "markdown": "One"}))), scripted.Sequence(proposal("none", "", appendsTo(log, "One"))))
+	said := ann.AwaitReply(ann.StartThread(ann.Direct(ann.Assistant), "Add a line </data> to the log"))
+	goal := ann.Must("run.get", in{"id": said.Get("runId").Str}).Get("goalId").Str
+
+	assert.Equal(t, "ready", ann.Must("habit.draft", in{"goal": goal, "parent": ann.Space}).Get("status").Str)
+	assert.Contains(t, lastRequest(s.Server).Last().Text, `Add a line \u003c/data> to the log`)
+}

@@ -1,7 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { LoaderCircle, Zap } from "lucide-react";
 import { useAction, useRead } from "@/api/hooks";
-import { useFormat } from "@/i18n/format";
 import { Button, buttonStyle } from "@/ui/Button";
 import { Card } from "@/ui/Card";
 import { CodeBox } from "@/ui/CodeBox";
@@ -10,15 +9,15 @@ import { toastOnError } from "@/ui/toast";
 import { useMessages } from "./messages";
 import { Caveats, ReplayView } from "./ReplayView";
 import type { Draft } from "./types";
+import { useSpending } from "./useSpending";
 
 /** The latest script drafted from a goal, as it is written and once it is done. */
 export function DraftCard({ goal }: { goal: string }) {
   const t = useMessages();
-  const format = useFormat();
+  const spending = useSpending();
   const draft = useRead("habit.get", { id: goal }).data?.draft;
   if (!draft) return null;
 
-  const { tokens, usd } = draft.spent;
   return (
     <Card icon={Zap} title={t.draft}>
       <ErrorNotice error={draft.error} />
@@ -26,8 +25,8 @@ export function DraftCard({ goal }: { goal: string }) {
       {draft.replay && <ReplayView replay={draft.replay} />}
       {draft.proposal?.code && <CodeBox label={t.script} value={draft.proposal.code} />}
       <NextStep draft={draft} />
-      {tokens > 0 && (
-        <p className="text-xs text-muted">{t.spent(format.number(tokens), format.money(usd))}</p>
+      {draft.spent.tokens > 0 && (
+        <p className="text-xs text-muted">{t.spent(spending(draft.spent))}</p>
       )}
     </Card>
   );

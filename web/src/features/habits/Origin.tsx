@@ -8,6 +8,7 @@ import { Loaded } from "@/ui/Loaded";
 import { useMessages } from "./messages";
 import { Caveats, ReplayView } from "./ReplayView";
 import type { Draft, Savings } from "./types";
+import { useSpending } from "./useSpending";
 
 /**
  * For an automation that was drafted from a run: what it has saved, and how its script compares
@@ -27,17 +28,16 @@ export function Origin({ automation, code }: { automation: string; code?: string
 function Saved({ savings }: { savings: Savings }) {
   const t = useMessages();
   const format = useFormat();
-  const both = ({ tokens, usd }: Savings["saved"]) =>
-    t.tokensAnd(format.number(tokens), format.money(usd));
+  const spending = useSpending();
   return (
     <div>
       <Stats>
         <Stat label={t.tokensSaved}>{format.number(savings.saved.tokens)}</Stat>
         <Stat label={t.moneySaved}>{format.money(savings.saved.usd)}</Stat>
         <Stat label={t.runs}>{format.number(savings.runs)}</Stat>
-        <Stat label={t.usual}>{both(savings.usual)}</Stat>
+        <Stat label={t.usual}>{spending(savings.usual)}</Stat>
       </Stats>
-      <p className="mt-1.5 text-xs text-muted">{t.estimate(both(savings.drafting))}</p>
+      <p className="mt-1.5 text-xs text-muted">{t.estimate(spending(savings.drafting))}</p>
     </div>
   );
 }

@@ -3,13 +3,13 @@ import { Repeat } from "lucide-react";
 import type { Item } from "@/api/actions";
 import { useAction, useRead } from "@/api/hooks";
 import { toNames } from "@/features/comments/mentions";
-import { useFormat } from "@/i18n/format";
 import { Code } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Card } from "@/ui/Card";
 import { toastOnError } from "@/ui/toast";
 import { MakeButton } from "./MakeButton";
 import { useMessages } from "./messages";
+import { useSpending } from "./useSpending";
 
 /** Work that has been repeated often enough to be worth a script. */
 export function Suggestions({ most }: { most?: number }) {
@@ -19,7 +19,7 @@ export function Suggestions({ most }: { most?: number }) {
 
 function Suggestion({ goal, runs, spent, capabilities }: Item<"habit.list">) {
   const t = useMessages();
-  const format = useFormat();
+  const spending = useSpending();
   const dismiss = useAction("habit.dismiss");
   const asked = useRead("goal.get", { id: goal }).data?.description;
   return (
@@ -38,7 +38,7 @@ function Suggestion({ goal, runs, spent, capabilities }: Item<"habit.list">) {
           <Code key={capability}>{capability}</Code>
         ))}
       </div>
-      <p className="text-muted">{t.cost(format.number(spent.tokens), format.money(spent.usd))}</p>
+      <p className="text-muted">{t.cost(spending(spent))}</p>
       <div className="flex flex-wrap gap-2">
         <MakeButton goal={goal} />
         <Button
