@@ -28,16 +28,11 @@ async function startListener() {
 }
 
 /** A page that tries each way to reach the listener without leaving, and then says "tried". */
-const reaching = ({ url, stun }: { url: string; stun: string }) => `
+const reaching = ({ url }: { url: string }) => `
 <img src="${url}/image"><link rel="stylesheet" href="${url}/style"><script src="${url}/script"></script>
 <link rel="preconnect" href="${url}"><link rel="prefetch" href="${url}/prefetch">
 <p style="background: url(${url}/background)">Text</p><iframe src="${url}/frame"></iframe>
 <form method="post" action="${url}/form" target="sink"></form><iframe name="sink"></iframe>
-<iframe srcdoc="<script>
-  const peer = new RTCPeerConnection({ iceServers: [{ urls: '${stun}' }] });
-  peer.createDataChannel('x');
-  peer.setLocalDescription();
-</script>"></iframe>
 <button>Try</button><output></output>
 <script>
   document.querySelector("button").onclick = async () => {
@@ -75,10 +70,41 @@ test("a page reaches no server", async ({ visitor, browser }) => {
   await free.goto(control.url);
   await free.getByRole("button").click();
   const got = ["image", "style", "script", "background", "frame", "fetch", "socket", "window"];
-  const all = [...got.map((path) => `GET /${path}`), "POST /form", "POST /beacon", "datagram"];
+  const all = [...got.map((path) => `GET /${path}`), "POST /form", "POST /beacon"];
   await expect.poll(() => control.heard).toEqual(expect.arrayContaining(all));
   await free.close();
 
+  expect(outside.heard).toEqual([]);
+});
+
+test("a page sends nothing by WebRTC, even from a frame of its own", async ({
+  visitor,
+  browser,
+}) => {
+  const control = await startListener();
+  const outside = await startListener();
+  const calling = ({ stun }: { stun: string }) => `<iframe srcdoc="<script>
+    const peer = new RTCPeerConnection({ iceServers: [{ urls: '${stun}' }] });
+    peer.createDataChannel('x');
+    peer.setLocalDescription().finally(() => setTimeout(console.log, 1000, 'tried'));
+  </script>"></iframe>`;
+
+  // Chromium refuses by ending the frame's process, which Playwright reports as a crash.
+  const tried = new Promise((resolve) => {
+    visitor.on("crash", resolve);
+    visitor.on("console", (message) => {
+      if (message.text() === "tried") resolve(message);
+    });
+  });
+  await visitor.goto(`/apps/${await publishApp(visitor, { page: calling(outside) })}`, {
+    waitUntil: "commit",
+  });
+  await tried;
+
+  const free = await browser.newPage();
+  await free.setContent(calling(control));
+  await expect.poll(() => control.heard).toContain("datagram");
+  await free.close();
   expect(outside.heard).toEqual([]);
 });
 

@@ -28,10 +28,10 @@ async function afterSales(admin: Page, visitor: Page, role: string) {
 }
 
 async function claim(page: Page, order: string, amount: string) {
-  await page.getByLabel("Order").fill(order);
-  await page.getByLabel("Customer").fill("Kim");
-  await page.getByLabel("Amount").fill(amount);
-  await page.getByRole("button", { name: "Submit" }).click();
+  await page.getByRole("textbox", { name: "Order" }).fill(order);
+  await page.getByRole("textbox", { name: "Customer" }).fill("Kim");
+  await page.getByRole("spinbutton", { name: "Amount" }).fill(amount);
+  await page.getByRole("button", { name: "Submit", exact: true }).click();
 }
 
 const rules = (table: string) => `export async function validate({ Amount }) {
@@ -72,6 +72,10 @@ test("support staff submit a claim, and cannot read the table by any route", asy
     await admin.getByRole("textbox", { name: "Code" }).fill(rules(table));
     await openTab(admin, "Manifest");
     await admin.getByLabel("Whose rights it has").selectOption("setuid");
+    for (const name of ["Change cells in many rows", "Find rows"]) {
+      await pick(admin.getByRole("button", { name: "Add a capability" }), name);
+      await pick(admin.getByRole("group", { name }).getByLabel("Only in"), "Payouts");
+    }
     await admin.getByRole("button", { name: "Save" }).click();
     await expect(admin.getByText("Unsaved changes")).toHaveCount(0);
 
@@ -106,6 +110,7 @@ test("support staff submit a claim, and cannot read the table by any route", asy
     await admin.goto("/approvals");
     const card = admin.getByRole("article", { name: "An entry in Compensation" });
     await expect(card).toContainText(new RegExp(`Bo Chen.*${order}`));
+    await expectAccessible(admin);
     await card.getByRole("button", { name: "Approve" }).click();
   }
 
@@ -122,8 +127,10 @@ test("support staff submit a claim, and cannot read the table by any route", asy
     expect(rows).toMatch(/B-2.*Bo Chen/);
     expect(rows).not.toContain("PREVIEW");
     await act(admin, "table.upsert", { table, rows: [{ Order: "B-2", Stage: "Paid" }] });
-    await visitor.reload();
-    await expect(entries).toContainText([/B-2.*Paid/]);
+    await claim(visitor, "B-3", "1");
+    await entries.getByText("B-3 ·").click();
+    await entries.getByRole("button", { name: "Withdraw" }).click();
+    await expect(entries).toContainText([/B-3.*Withdrawn/, /B-2.*Paid/]);
   });
 
   await test.step("the app's errors tell nothing", async () => {
@@ -140,6 +147,7 @@ test("support staff submit a claim, and cannot read the table by any route", asy
     await admin.goto(`/apps/${id}/edit`);
     await openTab(admin, "Logs");
     await expect(admin.getByRole("listitem").filter({ hasText: "broken" })).toContainText(secret);
+    await expect(admin.getByText("table.update_many was refused (conflict)")).toHaveCount(2);
     await expectAccessible(admin);
   });
 
@@ -256,13 +264,15 @@ test("the landed-cost calculator is tested, published and used", async ({ admin 
   const tests = admin.getByRole("textbox", { name: "Tests" });
   const wrong = "export function wrong({ assert }) { assert.equal(1, 2); }";
   await tests.fill((await tests.inputValue()) + wrong);
-  await admin.getByRole("button", { name: "Save" }).click();
+  await act(admin, "app.update", { id: /app_\w+/.exec(admin.url())?.[0], description: "Theirs" });
+  await admin.getByRole("button", { name: "Save mine over theirs" }).click();
   await admin.getByRole("button", { name: "Run the tests" }).click();
   await expect(admin.getByText("1 passed, 1 failed")).toBeVisible();
   await expect(admin.getByText("got 1, want 2")).toBeVisible();
   await expectAccessible(admin);
 
   await openTab(admin, "Manifest");
+  await expect(admin.getByLabel("Description")).toHaveValue("Theirs");
   await pick(admin.getByRole("button", { name: "Add a capability" }), "Create a folder");
   await admin.getByRole("button", { name: "Save" }).click();
   await expect(admin.getByText("Unsaved changes")).toHaveCount(0);
@@ -316,12 +326,14 @@ test("a page cannot carry what its user read to its author without a card", asyn
   const kept = async () => (await attempt(visitor, "table.query", { table: notes.id })).text;
 
   await admin.goto(`/apps/${id}`);
+  await admin.getByRole("button", { name: "Review" }).click();
   await expect(card).toContainText(/Content from Payouts may go to Notes.*Bo Chen would see it/);
   await card.getByRole("button", { name: "Decline" }).click();
   await expect(pageOf(admin).getByRole("status")).toHaveText("forbidden");
   expect(await kept()).not.toContain(secret);
 
   await admin.reload();
+  await admin.getByRole("button", { name: "Review" }).click();
   await card.getByRole("button", { name: "Approve" }).click();
   await expect(pageOf(admin).getByRole("status")).toHaveText("kept");
   expect(await kept()).toContain(secret);

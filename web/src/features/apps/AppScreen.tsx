@@ -95,25 +95,31 @@ function Opening({ app, onReopen }: { app: App; onReopen: () => void }) {
 }
 
 function Running({ app }: { app: Opened }) {
-  const t = useMessages();
   const { call, waiting } = useCalls(app);
-  const pending = useAll("approval.list", {}, { enabled: waiting.length > 0 }).data ?? [];
-  const cards = pending.filter(({ id }) => waiting.some(({ approvalId }) => approvalId === id));
+  return (
+    <>
+      {waiting.map(({ taskId, approvalId }) => (
+        <Waiting key={taskId} approvalId={approvalId} />
+      ))}
+      <Surface app={app} call={call} />
+    </>
+  );
+}
+
+/** A card opens only on request. A page chooses when to call, and could put Approve under a click. */
+function Waiting({ approvalId }: { approvalId?: string }) {
+  const t = useMessages();
+  const [open, setOpen] = useState(false);
+  const card = useAll("approval.list", {}).data?.find(({ id }) => id === approvalId);
+  if (card && open) return <ApprovalCard approval={card} />;
+  if (card) {
+    const review = <Button onClick={() => setOpen(true)}>{t.review}</Button>;
+    return <Notice tone="warning" title={t.needsYou} action={review} />;
+  }
   const approvals = (
     <Link to="/approvals" target="_blank" className={buttonStyle()}>
       {t.approvals}
     </Link>
   );
-  // Cards go above the page, which could otherwise move them under the pointer by changing its height.
-  return (
-    <>
-      {cards.map((approval) => (
-        <ApprovalCard key={approval.id} approval={approval} />
-      ))}
-      {waiting.length > cards.length && (
-        <Notice tone="warning" title={t.waits} action={approvals} />
-      )}
-      <Surface app={app} call={call} />
-    </>
-  );
+  return <Notice tone="neutral" title={t.waits} action={approvals} />;
 }

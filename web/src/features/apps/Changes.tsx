@@ -1,5 +1,6 @@
 import { createPatch } from "diff";
 import { useMemo, useState } from "react";
+import { useAll } from "@/api/hooks";
 import { usePrincipalOptions } from "@/features/members/usePrincipalOptions";
 import { Checkbox } from "@/ui/Checkbox";
 import { Diff } from "@/ui/Diff";
@@ -32,15 +33,21 @@ function patch(from: string, to: string, whole: boolean): string {
 export function Changes({ before, after }: { before?: Definition; after: Definition }) {
   const t = useMessages();
   const [whole, setWhole] = useState(false);
-  const approvers = usePrincipalOptions("person", "group");
+  const tables = useAll("resource.list", { kinds: ["table"], limit: 500 }).data ?? [];
+  const names = [
+    ...usePrincipalOptions("person", "group"),
+    ...tables.map(({ id, title }) => ({ value: id, label: title })),
+  ];
+  // The id shows a change between two things of one name.
+  const named = (id: string) => `${labelOf(names, id)} (${id})`;
 
   function textOf(definition: Definition | undefined, part: (typeof parts)[number]): string {
     if (part !== "form") return definition?.[part] ?? "";
     if (!definition?.form) return "";
     const { schema, table, submitter, status, approver } = definition.form;
     return [
-      `${t.approver}: ${approver ? `${labelOf(approvers, approver)} (${approver})` : t.nobody}`,
-      table && `${t.table}: ${table}`,
+      `${t.approver}: ${approver ? named(approver) : t.nobody}`,
+      table && `${t.table}: ${named(table)}`,
       submitter && `${t.submitterColumn}: ${submitter}`,
       status && `${t.statusColumn}: ${status}`,
       JSON.stringify(schema, null, 2),

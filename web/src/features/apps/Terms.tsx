@@ -15,6 +15,11 @@ interface Signed {
 const keyOf = ({ kind, capability, resource, name }: Clause, mode: Mode) =>
   [kind, capability ?? name, resource?.id, ["mode", "outside"].includes(kind) && mode].join(" ");
 
+/** A form and its code may declare the same thing. */
+const distinct = ({ clauses, mode }: Signed) => [
+  ...new Map(clauses.map((clause) => [keyOf(clause, mode), clause])).values(),
+];
+
 /** What a signature allows, in plain words. Given what was signed `before`, it marks the change. */
 export function Terms({ before, ...now }: Signed & { before?: Signed }) {
   const t = useMessages();
@@ -22,7 +27,7 @@ export function Terms({ before, ...now }: Signed & { before?: Signed }) {
     terms.clauses.some((other) => keyOf(other, terms.mode) === keyOf(clause, mode));
   return (
     <ul aria-label={t.terms} className="flex flex-col gap-2">
-      {now.clauses.map((clause, index) => (
+      {distinct(now).map((clause, index) => (
         <Term
           key={index}
           clause={clause}
@@ -30,11 +35,12 @@ export function Terms({ before, ...now }: Signed & { before?: Signed }) {
           change={before && !has(before, clause, now.mode) ? "added" : undefined}
         />
       ))}
-      {before?.clauses
-        .filter((clause) => !has(now, clause, before.mode))
-        .map((clause, index) => (
-          <Term key={index} clause={clause} mode={before.mode} change="removed" />
-        ))}
+      {before &&
+        distinct(before)
+          .filter((clause) => !has(now, clause, before.mode))
+          .map((clause, index) => (
+            <Term key={index} clause={clause} mode={before.mode} change="removed" />
+          ))}
     </ul>
   );
 }
