@@ -168,3 +168,20 @@ func TestAWaitEndsAtItsTimeOrItsRow(t *testing.T) {
 	assert.Equal(t, fault.InvalidInput, s.Refusal(s.ann, "goal.wait", in{}))
 	assert.Equal(t, fault.InvalidInput, s.Refusal(s.ann, "goal.wait", in{"until": "2031-01-01T00:00:00Z"}))
 }
+
+func TestAnAdminSignsForAnAgentThatOwnsAnAutomation(t *testing.T) {
+	s := newShop(t)
+	admin, orders := s.Person("Admin", access.Admin), s.orders()
+	const clerk = "agt_clerk"
+	require.NoError(t, s.Access.SavePrincipal(t.Context(), access.Principal{ID: clerk, Kind: access.Agent, Name: "Clerk", Active: true}))
+	s.Grant(orders, clerk, access.Viewer)
+	target := in{"kind": "script", "code": "export const run = (_, {caller}) => caller.name"}
+	id := s.do("automation.create", in{"parent": s.space, "name": "Job", "owner": clerk, "trigger": watching(orders, nil), "target": target}).Get("id").Str
+	asked := s.Call(s.ann, "automation.publish", in{"id": id})
+	assert.Error(t, s.Decide(s.ann, asked.ApprovalID, true))
+	s.Grant(s.space, admin.Chain[0], access.Viewer)
+	require.NoError(t, s.Decide(admin, asked.ApprovalID, true))
+	require.Nil(t, s.Actions.Wait(t.Context(), s.ann, asked, time.Minute).Error)
+	s.upsert(orders, in{"No": 1})
+	assert.Equal(t, []string{"Clerk"}, s.outputs(id, 1))
+}
