@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"sync"
 	"sync/atomic"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -65,11 +66,11 @@ func TestOneBadSkillDisablesOnlyItself(t *testing.T) {
 	assert.NotContains(t, n.listed(admin), "damaged")
 	assert.NotContains(t, n.listed(admin), "bad")
 	library := kerneltest.Must[action.List[skill.Standing]](n.Kernel, admin, "skill.library", in{})
-	var problems string
+	var problems []string
 	for _, standing := range library.Items {
-		problems += standing.Problem
+		problems = append(problems, standing.Problem)
 	}
-	assert.Contains(t, problems, "must start with YAML")
+	assert.Contains(t, strings.Join(problems, ""), "must start with YAML")
 	kerneltest.Must[in](n.Kernel, admin, "skill.save", in{"name": "damaged", "baseRevision": 1, "description": "Mended.", "instructions": "Do it."})
 	assert.Contains(t, other.listed(admin), "damaged")
 }
