@@ -227,3 +227,16 @@ func TestAppPullAndPushLoseNobodysChanges(t *testing.T) {
 	assert.Contains(t, atrium("pull", app, other).Stdout, "Pulled revision 3")
 	assert.FileExists(t, filepath.Join(other, "page.html"))
 }
+
+func TestASetuidAppReachesOnlyTheHostsThatWereSigned(t *testing.T) {
+	t.Parallel()
+	ann, signed, other := rig.Start(t).Admin, newSite(t, nil), newSite(t, nil)
+	app := ann.Make("app.create", in{
+		"parent": ann.Space, "name": "Fetcher", "mode": "setuid", "uses": []in{{"capability": "web.fetch"}},
+		"hosts": []string{strings.TrimPrefix(signed.URL, "http://")}, "code": `export const get = (input, {call}) => call("web.fetch", input)`,
+	})
+	ann.Must("app.publish", in{"id": app})
+	ann.Must("app.call", in{"id": app, "function": "get", "input": in{"url": signed.URL + "/team"}})
+	assert.Equal(t, "unavailable", ann.Call("app.call", in{"id": app, "function": "get", "input": in{"url": other.URL + "/team"}}).Code())
+	assert.Equal(t, []int{1, 0}, []int{signed.count("/team"), other.count("/team")})
+}

@@ -156,3 +156,10 @@ func TestAnOwnerAppIsForItsOwnerAlone(t *testing.T) {
 	assert.Contains(t, o.Call(o.Ada, "app.call", calling(job, "run", in{})).Sources, o.claims, "nothing is released")
 	assert.Equal(t, []string{secret}, o.Heard())
 }
+
+func TestADeclaredFolderCoversWhatIsInsideIt(t *testing.T) {
+	o := newOffice(t)
+	o.Grant(o.claims, id(o.Person("Cy", access.Member)), access.Viewer) // Who cannot open the app.
+	o.use(o.Bob, o.publish(in{"mode": "setuid", "code": careless, "uses": using(o.Home, "table.upsert")}), "add")
+	assert.Equal(t, `["A-1","Bob"]`, o.column("Order"))
+}
