@@ -52,6 +52,7 @@ type world struct {
 	threads  []*thread
 	turns    []*turn
 	requests []*resource
+	apps     []string
 	// once holds each principal and resource that have ever been joined by a role.
 	once map[[2]string]bool
 
