@@ -41,6 +41,10 @@ func (s *Automations) observe(ctx context.Context, id string, notice action.Noti
 	case err != nil:
 		return err
 	case e.Status.Final():
+		// A new owner, or switching off, drops the queue. A run that was under way must not refill it.
+		if e.AskerID != a.OwnerID || (!a.Enabled && r.Kind != byHand && r.Kind != byRetry) {
+			a.live.Retry, a.live.OnFailure = nil, nil
+		}
 		r.EndSources = e.Sources
 		return errors.Join(s.conclude(ctx, a, r, e.Status, e.Error.V), s.save(ctx, a))
 	case (e.Status == action.Waiting) == (r.Status == action.Waiting):

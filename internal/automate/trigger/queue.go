@@ -230,6 +230,7 @@ func (s *Automations) start(ctx context.Context, a *automation, r *run) (err err
 		BudgetID:  r.BudgetID, Hosts: a.live.manifest().NamedHosts(), Notify: actor(a.ID),
 		Causes: append(slices.Clone(r.Causes.V), a.ID), Terms: a.live.terms(), Via: &access.Ref{ID: a.ID, Name: node.Title},
 	}
+	origin.Terms.Places, origin.Terms.SignedAt = s.notary.Places(a.live.manifest()), a.SignedAt.Time
 	if r.Kind == byFailure {
 		origin.Terms.Approved = nil // Or the agent could send again what may already have been sent.
 	}

@@ -8,6 +8,7 @@ import (
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/store"
 )
 
 type publication struct {
@@ -95,7 +96,7 @@ func (s *Automations) publish(ctx context.Context, c *action.Call, in publicatio
 	}
 	// What is queued was read with the old owner's rights, in the old trigger's shape.
 	afresh := !a.Enabled || d.Owner != a.OwnerID || !same(d.Trigger, a.live.Trigger)
-	a.Signed, a.SignedAt, a.OwnerID, a.live = a.Draft, s.DB.Now(), d.Owner, d
+	a.Signed, a.SignedAt, a.OwnerID, a.live = a.Draft, store.Now(), d.Owner, d
 	if afresh {
 		if err := s.switchOff(ctx, a, "it was signed again with another trigger or owner"); err != nil {
 			return Saved{}, err

@@ -24,7 +24,7 @@ func TestAnEditByAnotherRunsOnlyOnceTheOwnerSignsThatVeryVersion(t *testing.T) {
 	}
 	assistant := s.ann.Through(s.Agent("Assistant", access.Limits{}))
 	stale, fresh := propose(s.bob, "return 2"), propose(assistant, "return 3")
-	assert.Error(t, s.Decide(s.bob, stale.ApprovalID, true))
+	require.Error(t, s.Decide(s.bob, stale.ApprovalID, true))
 	require.NoError(t, s.Decide(s.ann, stale.ApprovalID, true))
 	assert.Equal(t, fault.Conflict, s.Actions.Wait(t.Context(), s.bob, stale, time.Minute).Error.Code)
 	s.do("automation.run", in{"id": id})
@@ -178,7 +178,7 @@ func TestAnAdminSignsForAnAgentThatOwnsAnAutomation(t *testing.T) {
 	target := in{"kind": "script", "code": "export const run = (_, {caller}) => caller.name"}
 	id := s.do("automation.create", in{"parent": s.space, "name": "Job", "owner": clerk, "trigger": watching(orders, nil), "target": target}).Get("id").Str
 	asked := s.Call(s.ann, "automation.publish", in{"id": id})
-	assert.Error(t, s.Decide(s.ann, asked.ApprovalID, true))
+	require.Error(t, s.Decide(s.ann, asked.ApprovalID, true))
 	s.Grant(s.space, admin.Chain[0], access.Viewer)
 	require.NoError(t, s.Decide(admin, asked.ApprovalID, true))
 	require.Nil(t, s.Actions.Wait(t.Context(), s.ann, asked, time.Minute).Error)

@@ -82,7 +82,7 @@ func TestARedeliveryRunsOnceAndAnOlderOrderChangesNothing(t *testing.T) {
 	assert.Equal(t, []string{"0", "1", "0", "1"}, s.outputs(id, 4))
 	row := s.do("table.query", in{"table": orders}).Get("items.0.values")
 	assert.Equal(t, "9007199254740993 delivered", row.Get("No").String()+" "+row.Get("Status").Str)
-	assert.ErrorContains(t, s.Call(s.ann, "table.upsert", in{"table": orders, "rows": []in{{"No": 1}}, "newerBy": "Updated"}).Error, "needs a value")
+	require.ErrorContains(t, s.Call(s.ann, "table.upsert", in{"table": orders, "rows": []in{{"No": 1}}, "newerBy": "Updated"}).Error, "needs a value")
 
 	s.do("automation.enable", in{"id": id, "enabled": false})
 	_, err = deliver(secret, "lost", "2027-01-05T00:00:00Z")

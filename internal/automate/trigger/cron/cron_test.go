@@ -33,7 +33,7 @@ func TestNext(t *testing.T) {
 		at, err := time.Parse(time.RFC3339, c.from)
 		require.NoError(t, err, name)
 		var got []string
-		for range strings.Split(c.want, ",") {
+		for range strings.SplitSeq(c.want, ",") {
 			at = s.Next(at)
 			got = append(got, at.In(s.zone).Format("01-02 15:04 MST"))
 		}
