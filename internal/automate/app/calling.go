@@ -82,17 +82,30 @@ func (s *Apps) begun(ctx context.Context, c *action.Call, id string) (*app, erro
 	if err != nil || v.Version == 0 || v.Version == live.version {
 		return live, err
 	}
+	stop, err := s.version(ctx, id, store.Expr("version > ? AND revision = 0", v.Version))
+	if err == nil && stop.Version != 0 {
+		err = fault.New(fault.Conflict, "the app was stopped while this call waited, so make it again")
+	}
+	if err != nil {
+		return nil, err
+	}
 	return s.signed(ctx, v)
 }
 
 // admit says why a caller cannot call a function now.
 func (s *Apps) admit(ctx context.Context, c *action.Call, a *app, function string) error {
+	signedOver := c.Origin.Terms.SignedAt
 	if a.Mode == mandate.Owner {
 		// An agent's limits would not reach the steps, and a request is someone else's work.
 		throughAgent := len(c.Authority.Chain) > 1 || (c.Origin.Release != nil && c.Origin.Release.Request != "")
-		if c.Asker.ID != a.Owner || throughAgent {
+		// Code that the owner merely uses could be anyone's, and would choose the input.
+		throughCode := !c.IsPerson() && signedOver.IsZero()
+		if c.Asker.ID != a.Owner || throughAgent || throughCode {
 			return fault.New(fault.Forbidden, "only this app's owner, and automations of theirs, can call it")
 		}
+	}
+	if !a.Delegates() && !signedOver.IsZero() && a.signedAt.After(signedOver) && a.signer != c.Asker.ID {
+		return action.ChangedSinceSigning(a.title)
 	}
 	if a.Delegates() {
 		if _, err := s.notary.Standing(ctx, a.Manifest); err != nil {

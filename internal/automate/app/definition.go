@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"atrium/internal/automate/mandate"
 	"atrium/internal/kernel/access"
@@ -44,6 +45,9 @@ type app struct {
 	plugin string
 	// version is zero for a draft.
 	revision, version int64
+	// signer and signedAt are those of its version.
+	signer   string
+	signedAt time.Time
 	// functions are those that its code exports.
 	functions []string
 	// answers is its form's schema, if it has a form.
@@ -139,7 +143,7 @@ var newest = store.Expr("TRUE")
 func (s *Apps) signed(ctx context.Context, v version) (*app, error) {
 	a, err := s.draft(ctx, v.AppID, v.Revision)
 	if err == nil {
-		a.version = v.Version
+		a.version, a.signer, a.signedAt = v.Version, v.SignerID, v.At.Time
 	}
 	return a, err
 }

@@ -68,7 +68,7 @@ func TestAFormRoutesApprovalToAGroup(t *testing.T) {
 	approved := submit("B-1")
 	card := o.Card(cy)
 	assert.Equal(t, []string{"Desk", "B-1"}, []string{card.Get("input.name").Str, card.Get("input.values.Order").Str})
-	assert.ErrorContains(t, o.Decide(o.Bob, card.Get("id").Str, true), "someone else must approve")
+	require.ErrorContains(t, o.Decide(o.Bob, card.Get("id").Str, true), "someone else must approve")
 	assert.Equal(t, fault.InvalidInput, o.Refusal(o.Bob, "app.review", card.Get("input").Value()))
 	o.Await(o.Bob, "app.entries", in{"id": desk}, "items.0.status", "waiting")
 	assert.Equal(t, `["A-1"]`, o.column("Order"))

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
@@ -24,7 +25,7 @@ func TestEditedCodeDoesNotRunUntilTheOwnerSignsThatVeryCode(t *testing.T) {
 	card := o.Card(o.Ada)
 	assert.Equal(t, second.Get("hash").Str, card.Get("input.hash").Str)
 	assert.Contains(t, card.Get("reason").Str, "It writes to “Claims” (Add or update rows), where Ada will see it.")
-	assert.Error(t, o.Decide(o.Bob, card.Get("id").Str, true))
+	require.Error(t, o.Decide(o.Bob, card.Get("id").Str, true))
 	o.Must(o.Bob, "app.update", in{"id": desk, "code": saying("three")})
 	o.Reply(o.Ada, true)
 	assert.Equal(t, action.Completed, o.end(o.Bob, waiting).Status)
@@ -59,7 +60,7 @@ func TestRollbackIsSignedTooAndAStaleCardPublishesNothing(t *testing.T) {
 func TestAnAdminSignsForAnAgent(t *testing.T) {
 	o := newOffice(t)
 	admin, clerk := o.Person("Admin", access.Admin), access.Principal{ID: ids.New("agt"), Kind: access.Agent, Name: "Clerk", Active: true}
-	assert.NoError(t, o.Access.SavePrincipal(t.Context(), clerk))
+	require.NoError(t, o.Access.SavePrincipal(t.Context(), clerk))
 	desk := o.draft(in{"mode": "setuid", "owner": clerk.ID, "uses": using(o.claims, "table.query"), "code": `
 		export const count = async (_, {call}) => (await call("table.query", {table: CLAIMS})).items.length`})
 	assert.Contains(t, o.refusal(o.Ada, "app.publish", in{"id": desk}).Message, "Clerk, is no viewer")

@@ -88,6 +88,7 @@ func (r *run) shape(ctx context.Context, step *action.Step) error {
 	}
 	m := a.whole()
 	step.As, step.Terms = &action.Delegation{Authority: access.As(a.Owner), Hosts: m.NamedHosts()}, m.TermsFor(step.Action)
+	step.Terms.Places, step.Terms.SignedAt = r.notary.Places(m), a.signedAt
 	if a.Mode == mandate.Setuid {
 		step.As.Release = &action.Release{Person: a.Owner, Sources: access.Sources{a.id}}
 	} else {
