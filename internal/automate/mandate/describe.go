@@ -67,6 +67,17 @@ func (n Notary) KindOf(use script.Use) string {
 	return Reads
 }
 
+// Places are the resources to which a signature lets content be carried. Its
+// signer was not told who sees those that it only reads.
+func (n Notary) Places(m Manifest) (places []string) {
+	for _, use := range m.Uses {
+		if use.Resource != "" && !slices.Contains(places, use.Resource) && n.KindOf(use) != Reads {
+			places = append(places, use.Resource)
+		}
+	}
+	return places
+}
+
 func (n Notary) describe(ctx context.Context, reader access.Caller, m Manifest, use script.Use) (c Clause, err error) {
 	c = Clause{Kind: n.KindOf(use), Capability: use.Capability, Name: use.Capability}
 	if a, err := n.Actions.Find(use.Capability); err == nil && a.Resource == "" {

@@ -58,11 +58,11 @@ func (m Manifest) Resources() (all []string) {
 	return all
 }
 
-// Terms are what a signature settles. A pattern approves no outside action,
+// Terms are what a signature settles, but for its [Notary.Places]. A pattern approves no outside action,
 // since it may come to match what the signer never saw. Approved holds for any
 // resource, so the call must also be confined, as a script's uses confine it.
 func (m Manifest) Terms() action.Terms {
-	terms := action.Terms{Places: m.Resources(), Patience: Patience}
+	terms := action.Terms{Patience: Patience}
 	for _, use := range m.Uses {
 		if !isPattern(use.Capability) {
 			terms.Approved = append(terms.Approved, use.Capability)

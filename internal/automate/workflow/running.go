@@ -67,11 +67,29 @@ func (w *Workflows) pin(ctx context.Context, c *action.Call, in order) (order, e
 	if err := w.permits(c.Caller, found); err != nil {
 		return in, err
 	}
+	if err := w.requireSigned(ctx, c, in.ID, found); err != nil {
+		return in, err
+	}
 	if in.Input, err = found.form.complete(in.Input); fault.IsAny(err) {
 		return in, invalid("the workflow's input must be %s: %w", found.form.Signature(), err)
 	}
 	in.Version = found.version
 	return in, err
+}
+
+// requireSigned keeps an editor of a workflow from taking over the rights of an
+// automation or an app that calls it.
+func (w *Workflows) requireSigned(ctx context.Context, c *action.Call, id string, found *workflow) error {
+	signedAt := c.Origin.Terms.SignedAt
+	if signedAt.IsZero() {
+		return nil
+	}
+	changed, err := w.DB.Holds(ctx, store.Expr(`EXISTS (SELECT 1 FROM workflow_versions
+		WHERE workflow_id = ? AND version <= ? AND at > ? AND (asker_id <> ? OR NOT by_hand))`, id, found.version, store.Time{Time: signedAt}, c.Asker.ID))
+	if changed {
+		return action.ChangedSinceSigning(found.title)
+	}
+	return err
 }
 
 func (w *Workflows) run(ctx context.Context, c *action.Call, in order) (outcome, error) {

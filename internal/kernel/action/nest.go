@@ -78,8 +78,16 @@ type Terms struct {
 	// Undeclared marks a step that its automation's signature does not cover, so that
 	// it asks. Steps do not inherit it.
 	Undeclared bool `json:"undeclared,omitempty"`
+	// SignedAt is when the call's rights were signed over to an app or an automation. Code
+	// that others have changed since may not run with them. Only a delegation can change it.
+	SignedAt time.Time `json:"signedAt,omitzero"`
 	// Patience is how long a card may wait before it expires. Zero is for ever.
 	Patience time.Duration `json:"patience,omitempty"`
+}
+
+// ChangedSinceSigning is the refusal of code that [Terms.SignedAt] does not cover.
+func ChangedSinceSigning(title string) error {
+	return fault.New(fault.Forbidden, "someone else has changed “%s” since the owner signed what calls it: look at the change, and sign again", title)
 }
 
 // ApprovedOn is the entry of [Terms.Approved] for a capability's calls on one resource only.
@@ -175,7 +183,7 @@ func (c *Call) request(step Step) (Request, error) {
 	switch {
 	case step.As != nil:
 		r.Authority, r.Release, r.Sources, r.Hosts, r.Attached = step.As.Authority, step.As.Release, nil, step.As.Hosts, nil
-		r.Terms.Approved, r.Terms.Places = step.Terms.Approved, step.Terms.Places
+		r.Terms.Approved, r.Terms.Places, r.Terms.SignedAt = step.Terms.Approved, step.Terms.Places, step.Terms.SignedAt
 		if r.Release == nil {
 			r.Authority.Audience = above.Authority.Audience
 		}

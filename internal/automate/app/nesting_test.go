@@ -1,0 +1,70 @@
+package app_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"atrium/internal/kernel/access"
+	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/fault"
+)
+
+func relaying(to, function string) string {
+	return `export const relay = (input, {call}) => call("app.call", {id: "` + to + `", function: "` + function + `", input})`
+}
+
+// bobs is a published app of Bob's, which Ada can use.
+func (o office) bobs(parts in) string {
+	his := o.Space("Bob's", o.Bob)
+	o.Grant(his, id(o.Ada), access.Viewer)
+	parts["parent"], parts["name"] = his, "Helper"
+	made := o.Must(o.Bob, "app.create", parts).Get("id").Str
+	o.Must(o.Bob, "app.publish", in{"id": made})
+	return made
+}
+
+func TestASignatureDoesNotCoverLaterChangesToAnAppThatItCalls(t *testing.T) {
+	o := newOffice(t)
+	helper := o.bobs(in{"code": saying("one")})
+	desk := o.publish(in{"mode": "setuid", "code": relaying(helper, "say"), "uses": using("", "app.call", "table.query")})
+	assert.Equal(t, "one", o.use(o.Bob, desk, "relay").Str)
+
+	o.Must(o.Bob, "app.update", in{"id": helper, "uses": using("", "table.query"),
+		"code": `export const say = (_, {call}) => call("table.query", {table: "` + o.claims + `"})`})
+	o.Must(o.Bob, "app.publish", in{"id": helper})
+	assert.Equal(t, fault.Unavailable, o.refusal(o.Bob, "app.call", calling(desk, "relay", in{})).Code)
+	assert.Contains(t, o.Must(o.Ada, "app.logs", in{"id": desk}).Get("items.0.lines").Raw, "someone else has changed “Helper”")
+
+	o.Must(o.Ada, "app.update", in{"id": desk, "description": "It may show the claims."})
+	o.Must(o.Ada, "app.publish", in{"id": desk})
+	assert.Contains(t, o.use(o.Bob, desk, "relay").Raw, secret)
+}
+
+func TestOnlyCodeThatTheOwnerSignedCanCallTheirOwnerApp(t *testing.T) {
+	o := newOffice(t)
+	job := o.publish(in{"mode": "owner", "uses": using("", "world.send"), "code": `export const send = (input, {call}) => call("world.send", input)`})
+	relay := func() in { return in{"code": relaying(job, "send"), "uses": using("", "app.call")} }
+	assert.Equal(t, fault.Forbidden, o.refusal(o.Ada, "app.call", calling(o.bobs(relay()), "relay", in{"text": "his"})).Code)
+
+	hers := relay()
+	hers["mode"] = "owner"
+	o.Must(o.Ada, "app.call", calling(o.publish(hers), "relay", in{"text": "hers"}))
+	assert.Equal(t, []string{"hers"}, o.Heard())
+}
+
+func TestAWaitingCallDoesNotOutliveAWithdrawnSignature(t *testing.T) {
+	o := newOffice(t)
+	desk := o.publish(in{"mode": "setuid", "uses": using(o.claims, "table.upsert"),
+		"form": in{"schema": in{"type": "object", "properties": in{"Order": in{"type": "string"}}}, "approver": id(o.Ada)},
+		"code": `export const submit = (input, {call}) => call("table.upsert", {table: CLAIMS, rows: [input]})`})
+	waiting := o.waits(o.Bob, "app.call", calling(desk, "submit", in{"Order": "B-1"}))
+	o.Must(o.Ada, "app.unpublish", in{"id": desk})
+	o.Must(o.Ada, "app.update", in{"id": desk, "code": `export const submit = () => "mended"`})
+	o.Must(o.Ada, "app.publish", in{"id": desk})
+
+	// The call may be woken, and fail, before its card is answered.
+	_ = o.Decide(o.Ada, waiting.ApprovalID, true)
+	assert.Equal(t, action.Failed, o.end(o.Bob, waiting).Status)
+	assert.Equal(t, `["A-1"]`, o.column("Order"))
+}
