@@ -2,6 +2,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
 import { pageOf, publishApp } from "./support/apps";
+import { listen } from "./support/loopback";
 import { expect, test } from "./support/test";
 
 /** A loopback server that notes every connection and datagram, even one that says nothing. */
@@ -64,15 +65,16 @@ test("a page reaches no server", async ({ visitor, browser }) => {
 
   // The same page gets through outside the sandbox, which also gives the first one time.
   const free = await browser.newPage();
-  await free.route(`${control.url}/`, (route) =>
-    route.fulfill({ contentType: "text/html", body: reaching(control) }),
-  );
-  await free.goto(control.url);
+  const site = await listen((_, response) => {
+    response.setHeader("Content-Type", "text/html").end(reaching(control));
+  });
+  await free.goto(site.url);
   await free.getByRole("button").click();
   const got = ["image", "style", "script", "background", "frame", "fetch", "socket", "window"];
   const all = [...got.map((path) => `GET /${path}`), "POST /form", "POST /beacon"];
   await expect.poll(() => control.heard).toEqual(expect.arrayContaining(all));
   await free.close();
+  await site.close();
 
   expect(outside.heard).toEqual([]);
 });

@@ -9,7 +9,7 @@ const secret = "Ingrid Halvorsen";
 /** Ada keeps a table of payouts to herself. Bo, who does support, can open the team's space. */
 async function afterSales(admin: Page, visitor: Page, role: string) {
   const team = await teamSpace(admin, visitor, role);
-  const { space, id: ada } = await act(admin, "user.me");
+  const { space } = await act(admin, "user.me");
   const { id: table } = await act(admin, "table.create", {
     parent: space,
     name: "Payouts",
@@ -24,7 +24,7 @@ async function afterSales(admin: Page, visitor: Page, role: string) {
   });
   const rows = [{ Order: "A-1", Customer: secret, Amount: "4711.00" }];
   await act(admin, "table.upsert", { table, rows });
-  return { team, table, ada };
+  return { team, table };
 }
 
 async function claim(page: Page, order: string, amount: string) {
@@ -46,7 +46,8 @@ export async function careless({ Order }, { call }) {
 }
 export async function broken(_, { call }) {
   const { items } = await call("table.query", { table: "${table}" });
-  return undefined[items[0].values.Customer];
+  const name = items[0].values.Customer;
+  Object.freeze({ [name]: 0 })[name] = 1; // The engine's error quotes the name.
 }
 `;
 
@@ -54,6 +55,7 @@ test("support staff submit a claim, and cannot read the table by any route", asy
   admin,
   visitor,
 }) => {
+  test.slow();
   const { team, table } = await afterSales(admin, visitor, "viewer");
 
   await test.step("the owner builds the form by name, and signs it", async () => {
@@ -247,6 +249,15 @@ test("edited code does not run as the owner until the owner signs", async ({ adm
     await expect(admin.getByRole("button", { name: "Sign and publish" })).toBeDisabled();
     await admin.getByRole("button", { name: "Review the new draft" }).click();
     await expect(admin.getByRole("insertion")).toContainText(["// note[U+2028]", "items"]);
+
+    // Old code with new rights is shown too.
+    const uses = [{ capability: "table.query" }];
+    await act(visitor, "app.update", { id, uses, code: code("`${items.length} payouts`") });
+    await admin.getByRole("button", { name: "Review the new draft" }).click();
+    await expect(admin.getByRole("list", { name: "What it may do" })).toContainText(
+      /anything that those rights reach.*New.*Payouts.*Removed/,
+    );
+    await expect(admin.getByRole("group", { name: "Code" })).toContainText("items.length");
   });
 });
 

@@ -29,10 +29,17 @@ function patch(from: string, to: string, whole: boolean): string {
   );
 }
 
+/** Code that has not changed must be read again if it gets other rights. */
+function lendsAnew(before: Definition, after: Definition): boolean {
+  const rights = ({ mode, owner, uses, hosts }: Definition) =>
+    JSON.stringify([mode, owner, uses, hosts]);
+  return after.mode !== "caller" && rights(before) !== rights(after);
+}
+
 /** How each part of a definition differs from an earlier one. Terms shows the manifest's change. */
 export function Changes({ before, after }: { before?: Definition; after: Definition }) {
   const t = useMessages();
-  const [whole, setWhole] = useState(false);
+  const [whole, setWhole] = useState(!!before && lendsAnew(before, after));
   const tables = useAll("resource.list", { kinds: ["table"], limit: 500 }).data ?? [];
   const names = [
     ...usePrincipalOptions("person", "group"),

@@ -25,7 +25,7 @@ export function Signing({ app, draft }: { app: App; draft: Draft }) {
         />
       </Section>
       <Section title={published ? t.changesSince(app.version) : t.contents}>
-        <Changes before={published} after={draft.definition} />
+        <Changes key={draft.hash} before={published} after={draft.definition} />
       </Section>
       <p className="text-xs text-muted">
         {t.bound} <span className="font-mono wrap-anywhere">{draft.hash}</span>
