@@ -1,12 +1,14 @@
 package app_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/budget"
 	"atrium/internal/kernel/fault"
 )
 
@@ -67,4 +69,21 @@ func TestAWaitingCallDoesNotOutliveAWithdrawnSignature(t *testing.T) {
 	_ = o.Decide(o.Ada, waiting.ApprovalID, true)
 	assert.Equal(t, action.Failed, o.end(o.Bob, waiting).Status)
 	assert.Equal(t, `["A-1"]`, o.column("Order"))
+}
+
+func TestTheStepsOfOneCallShareABudgetEvenAcrossAWait(t *testing.T) {
+	o := newOffice(t)
+	o.Actions.Register(action.Define(action.Spec[action.None, action.None]{
+		ID: "test.spend", Name: "Spend", Description: "D", Effect: action.Read, Level: action.Raw, Who: action.Anyone,
+		Run: func(ctx context.Context, c *action.Call, none action.None) (action.None, error) {
+			return none, o.Budgets.Reserve(ctx, c.Origin.BudgetID, budget.Amount{Money: budget.Default.Money})
+		},
+	}))
+	desk := o.publish(in{"uses": using("", "test.spend", "world.send"), "code": `
+		export const once = (_, {call}) => call("test.spend");
+		export async function twice(_, {call}) { await call("test.spend"); await call("world.send", {text: "x"}); await call("test.spend") }`})
+	o.use(o.Ada, desk, "once")
+	waiting := o.waits(o.Ada, "app.call", calling(desk, "twice", in{}))
+	o.Reply(o.Ada, true)
+	assert.ErrorContains(t, o.end(o.Ada, waiting).Error, "would pass the budget of $5")
 }

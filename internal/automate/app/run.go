@@ -11,6 +11,7 @@ import (
 	"atrium/internal/automate/mandate"
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
+	"atrium/internal/kernel/budget"
 	"atrium/internal/kernel/fault"
 	"atrium/internal/script"
 )
@@ -82,6 +83,9 @@ func (r *run) shape(ctx context.Context, step *action.Step) error {
 	// Its code is no secret of its user's, so the app is no source of what it writes.
 	from := r.call.Sources().Without(a.id)
 	step.Via = a.ref()
+	if err := r.bound(ctx, step); err != nil {
+		return err
+	}
 	if !a.Delegates() {
 		step.From = &from
 		return r.guardConnections(ctx, step, from)
@@ -95,6 +99,20 @@ func (r *run) shape(ctx context.Context, step *action.Step) error {
 		step.From = &from
 	}
 	return nil
+}
+
+// costless are the calls that reach no model. Most apps make no others, and so need no budget.
+var costless = []string{"table.*", "page.*", "file.*"}
+
+// bound has a call's steps share one budget. Each would otherwise open its own, as a person's calls do.
+func (r *run) bound(ctx context.Context, step *action.Step) (err error) {
+	if r.call.Origin.BudgetID != "" || access.Matches(costless, step.Action) {
+		return nil
+	}
+	// An agent that starts within a budget is taken to have these limits already.
+	step.Limits.Deny = slices.Concat(step.Limits.Deny, []string{"goal.answer", "goal.resume"})
+	step.BudgetID, err = r.Budgets.Of(ctx, r.call.ExecutionID(), budget.Default)
+	return err
 }
 
 // throughConnections are the reads whose input goes to a host that a member may have chosen.

@@ -113,7 +113,7 @@ type Handoff struct {
 // Daily bounds what an automation does in a day, by UTC.
 type Daily struct {
 	Runs int     `json:"runs,omitempty" minimum:"1" maximum:"100000" doc:"Further runs wait for the next day. The default is 5,000."`
-	USD  float64 `json:"usd,omitempty" minimum:"0" maximum:"10000" doc:"What its runs may spend on models. The default is 20."`
+	USD  float64 `json:"usd,omitempty" minimum:"0.01" maximum:"10000" doc:"What its runs may spend on models. The default is 20."`
 }
 
 func (d Definition) daily() Daily {

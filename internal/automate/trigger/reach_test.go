@@ -21,7 +21,9 @@ func TestASignatureDoesNotCoverOthersLaterChangesToAWorkflowThatARunReaches(t *t
 
 	s.as(s.bob, "workflow.update", in{"id": inner, "baseVersion": 2, "definition": "steps: [{id: a, action: test.send, input: {id: " + s.space + "}}]"})
 	s.do("automation.run", in{"id": id})
-	assert.Contains(t, s.history(id, "completed", "failed")[1].Get("error.message").Str, "someone else has changed")
+	refusal := s.history(id, "completed", "failed")[1].Get("error")
+	assert.Contains(t, refusal.Get("message").Str, "someone else has changed")
+	assert.Equal(t, "forbidden", refusal.Get("code").Str)
 	assert.Zero(t, s.sent.Load())
 
 	s.do("automation.publish", in{"id": id})
@@ -63,4 +65,12 @@ func TestARunThatWasUnderWayIsNotRetriedForANewOwnerOrOnceSwitchedOff(t *testing
 	}
 	s.history(taken, "failed")
 	s.history(off, "failed")
+}
+
+func TestADailyBudgetOfNothingIsNotTakenForTheDefault(t *testing.T) {
+	s := newShop(t)
+	draft := in{"parent": s.space, "name": "Job", "trigger": manual(), "target": code(""), "daily": in{"usd": 0}}
+	assert.ErrorContains(t, s.Call(s.ann, "automation.create", draft).Error, "usd")
+	draft["daily"] = in{"usd": 0.01}
+	s.do("automation.create", draft)
 }

@@ -115,6 +115,14 @@ func (l *Ledger) Open(ctx context.Context, parent string, allowed Amount) (strin
 	})
 }
 
+// Of gives the budget of something that has no record to keep an id in. It is
+// opened the first time, with no parent.
+func (l *Ledger) Of(ctx context.Context, owner string, allowed Amount) (string, error) {
+	id := "bgt_" + owner
+	return id, l.db.Exec(ctx, `INSERT INTO budgets (id, parent_id, root_id, closed, allowed, used) VALUES (?, '', ?, FALSE, ?, ?)
+		ON CONFLICT (id) DO NOTHING`, id, id, store.AsJSON(allowed), store.AsJSON(Amount{}))
+}
+
 // Get reads one budget.
 func (l *Ledger) Get(ctx context.Context, id string) (Budget, error) {
 	return store.Get[Budget](ctx, l.db, "SELECT * FROM budgets WHERE id = ?", id)

@@ -75,7 +75,10 @@ function Standing({ automation, edits }: Props) {
   const run = useAction("automation.run", ({ id: run }) =>
     navigate({ to: "/automations/$id/runs/$run", params: { id, run } }),
   );
+  const sign = useAction("automation.publish");
   const mine = signed?.yours && !lapsed;
+  // A run is refused if someone else has changed a workflow or an app that it calls.
+  const refused = !automation.unsigned && automation.lastRun?.error?.code === "forbidden";
   const adopt = edits && !draft.yours && (
     <Button onClick={() => takeOver.mutate({ id, owner: me.id }, toastOnError)}>
       {t.takeOver}
@@ -91,6 +94,15 @@ function Standing({ automation, edits }: Props) {
         {mine && (
           <Button icon={Play} busy={run.isPending} onClick={() => run.mutate({ id }, toastOnError)}>
             {t.runNow}
+          </Button>
+        )}
+        {mine && refused && state === "on" && (
+          <Button
+            icon={Signature}
+            busy={sign.isPending}
+            onClick={() => sign.mutate({ id, hash: draft.hash }, toastOnError)}
+          >
+            {t.signAgain}
           </Button>
         )}
         {(state === "on" ? edits : mine) && (
