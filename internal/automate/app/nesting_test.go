@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
@@ -85,5 +86,7 @@ func TestTheStepsOfOneCallShareABudgetEvenAcrossAWait(t *testing.T) {
 	o.use(o.Ada, desk, "once")
 	waiting := o.waits(o.Ada, "app.call", calling(desk, "twice", in{}))
 	o.Reply(o.Ada, true)
-	assert.ErrorContains(t, o.end(o.Ada, waiting).Error, "would pass the budget of $5")
+	refusal := o.end(o.Ada, waiting).Error
+	require.NotNil(t, refusal)
+	assert.Contains(t, refusal.Message, "would pass the budget of $5")
 }

@@ -70,7 +70,9 @@ func TestARunThatWasUnderWayIsNotRetriedForANewOwnerOrOnceSwitchedOff(t *testing
 func TestADailyBudgetOfNothingIsNotTakenForTheDefault(t *testing.T) {
 	s := newShop(t)
 	draft := in{"parent": s.space, "name": "Job", "trigger": manual(), "target": code(""), "daily": in{"usd": 0}}
-	assert.ErrorContains(t, s.Call(s.ann, "automation.create", draft).Error, "usd")
+	refusal := s.Call(s.ann, "automation.create", draft).Error
+	require.NotNil(t, refusal)
+	assert.Contains(t, refusal.Message, "usd")
 	draft["daily"] = in{"usd": 0.01}
 	s.do("automation.create", draft)
 }
