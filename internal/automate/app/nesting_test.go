@@ -3,6 +3,7 @@ package app_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -11,6 +12,8 @@ import (
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/budget"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/kerneltest"
+	"atrium/internal/kernel/store"
 )
 
 func relaying(to, function string) string {
@@ -62,13 +65,19 @@ func TestAWaitingCallDoesNotOutliveAWithdrawnSignature(t *testing.T) {
 		"form": in{"schema": in{"type": "object", "properties": in{"Order": in{"type": "string"}}}, "approver": id(o.Ada)},
 		"code": `export const submit = (input, {call}) => call("table.upsert", {table: CLAIMS, rows: [input]})`})
 	waiting := o.waits(o.Bob, "app.call", calling(desk, "submit", in{"Order": "B-1"}))
+	// Its first turn would otherwise find the app stopped, and fail for that alone.
+	require.Eventually(t, func() bool {
+		busy, err := o.DB.Holds(t.Context(), store.Expr("EXISTS (SELECT 1 FROM actors WHERE id = ? AND (due OR node_id <> ''))", waiting.TaskID))
+		return err == nil && !busy
+	}, kerneltest.Patience, 10*time.Millisecond)
 	o.Must(o.Ada, "app.unpublish", in{"id": desk})
 	o.Must(o.Ada, "app.update", in{"id": desk, "code": `export const submit = () => "mended"`})
 	o.Must(o.Ada, "app.publish", in{"id": desk})
 
-	// The call may be woken, and fail, before its card is answered.
-	_ = o.Decide(o.Ada, waiting.ApprovalID, true)
-	assert.Equal(t, action.Failed, o.end(o.Bob, waiting).Status)
+	o.Reply(o.Ada, true)
+	refusal := o.end(o.Bob, waiting).Error
+	require.NotNil(t, refusal)
+	assert.Contains(t, refusal.Message, "stopped while this call waited")
 	assert.Equal(t, `["A-1"]`, o.column("Order"))
 }
 
