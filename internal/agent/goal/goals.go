@@ -146,7 +146,7 @@ func (rt *Runtime) redo(ctx context.Context, c *action.Call, in redoing) (Goal, 
 }
 
 func (rt *Runtime) start(ctx context.Context, c *action.Call, in Request, authority access.Authority, from access.Sources) (Goal, error) {
-	agent, err := rt.profiles.Choose(ctx, c.Caller.Alone(), in.Agent)
+	agent, err := rt.profiles.Choose(ctx, c.Alone(), in.Agent)
 	if err != nil {
 		return Goal{}, err
 	}

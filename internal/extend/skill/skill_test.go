@@ -2,9 +2,9 @@ package skill_test
 
 import (
 	"io/fs"
+	"strings"
 	"sync"
 	"sync/atomic"
-	"strings"
 	"testing"
 	"testing/fstest"
 

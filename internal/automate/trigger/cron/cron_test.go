@@ -48,7 +48,7 @@ func TestABadLineSaysWhatIsWrong(t *testing.T) {
 		"0 0 0 * *": "no day of the month", "0 0 * * 1,": "no day of the week", "0 0 30 2 *": "no such day",
 	} {
 		_, err := Parse(line, "UTC")
-		assert.ErrorContains(t, err, want, line)
+		require.ErrorContains(t, err, want, line)
 	}
 	_, err := Parse("* * * * *", "Mars/Olympus")
 	assert.ErrorContains(t, err, "not a time zone")
