@@ -1,4 +1,4 @@
-.PHONY: build run install test bench lint test-go test-web race guards clean
+.PHONY: build run install test bench tools lint lint-go lint-web test-go test-web postgres race guards clean
 
 PREFIX ?= /usr/local
 TOOLS := $(CURDIR)/.tools
@@ -26,24 +26,37 @@ install: build
 
 ## test: install the tools, then lint, type-check and test everything.
 test:
-	scripts/tools.sh
-	$(MAKE) build lint test-go test-web
+	$(MAKE) -j2 tools build
+	$(MAKE) -j2 lint
+	$(MAKE) test-go test-web
 
-lint:
+tools:
+	scripts/tools.sh
+
+lint: lint-go lint-web
+
+lint-go:
 	golangci-lint run
+
+lint-web:
 	cd web && npm run --silent lint && npm run --silent typecheck
 
 # The linter runs vet. SQLite is translated C under locks of its own, and watching
 # it for races would make every test several times slower.
 TEST := go test -vet=off
 RACE_TEST := $(TEST) -race '-gcflags=modernc.org/sqlite/lib=-race=false'
+# The kernel, the packages whose SQL differs by database, and the stories that use every feature.
+ON_BOTH := ./internal/kernel/... ./internal/workspace/table ./internal/workspace/search ./test
 
 test-go:
 	$(TEST) ./...
-	scripts/with-postgres.sh $(TEST) ./...
-	$(RACE_TEST) ./internal/kernel/...
+	scripts/with-postgres.sh $(TEST) $(ON_BOTH)
 
-## race: every Go test under the race detector, which `make test` uses for the kernel alone.
+## postgres: every Go test on PostgreSQL.
+postgres:
+	scripts/with-postgres.sh $(TEST) -timeout 30m ./...
+
+## race: every Go test under the race detector.
 race:
 	$(RACE_TEST) -timeout 30m ./...
 
