@@ -8,8 +8,15 @@ import { Picker, SinglePicker, type Option } from "@/ui/Picker";
 import { useMessages } from "./messages";
 import type { Use } from "./model";
 
+interface Props {
+  value: Use[];
+  onChange: (uses: Use[]) => void;
+  /** What happens to any other call, if it is not simply refused. */
+  hint?: string;
+}
+
 /** What some code may call, and where, picked by name. */
-export function UsesField({ value, onChange }: { value: Use[]; onChange: (uses: Use[]) => void }) {
+export function UsesField({ value, onChange, hint }: Props) {
   const t = useMessages();
   const common = useCommon();
   const actions = useAll("capability.list", { types: ["action", "mcp_tool"] }).data ?? [];
@@ -20,7 +27,7 @@ export function UsesField({ value, onChange }: { value: Use[]; onChange: (uses: 
   return (
     <div role="group" aria-label={t.uses} className="flex flex-col gap-2">
       <p className="font-medium">{t.uses}</p>
-      <p className="-mt-1 text-xs text-muted">{t.usesHint}</p>
+      <p className="-mt-1 text-xs text-muted">{hint ?? t.usesHint}</p>
       {value.map(({ capability, resource = "" }, index) => {
         const { name = capability, effect } = actions.find(({ id }) => id === capability) ?? {};
         const unknown = resource && !places.some((place) => place.value === resource);

@@ -53,7 +53,11 @@ export function AutomationForm(props: {
         <Field label={t.owner} hint={t.ownerHint}>
           <SinglePicker options={owners} value={owner} onChange={(owner) => edit({ owner })} />
         </Field>
-        <UsesField value={uses} onChange={(uses) => edit({ uses })} />
+        <UsesField
+          value={uses}
+          onChange={(uses) => edit({ uses })}
+          hint={target.kind === "script" ? t.beyond.script : t.beyond.other}
+        />
         <Field label={t.hosts} hint={t.hostsHint}>
           <MultiPicker
             allowTyped
