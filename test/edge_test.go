@@ -150,16 +150,25 @@ func TestTheLiveStreamShowsOnlyWhatItsReaderMaySee(t *testing.T) {
 	stream := bob.Open(http.MethodGet, "/api/events", nil, "Last-Event-ID", "0")
 	defer stream.Body.Close()
 	assert.Equal(t, "no", stream.Header.Get("X-Accel-Buffering"))
-	live := ann.Page(shared, "Live", "")
-	var seen string
 	lines := bufio.NewReader(stream.Body)
-	for !strings.Contains(seen, live) {
-		line, err := lines.ReadString('\n')
-		require.NoError(t, err)
-		seen += line
+	until := func(id string) (seen string) {
+		for !strings.Contains(seen, id) {
+			line, err := lines.ReadString('\n')
+			require.NoError(t, err)
+			seen += line
+		}
+		return seen
 	}
+	seen := until(ann.Page(shared, "Live", ""))
 	assert.Contains(t, seen, shared, "it resumes from where the client was")
 	assert.NotContains(t, seen, secret)
+
+	lent := ann.Page(ann.Space, "Lent", "")
+	ann.Share(lent, bob.ID, "viewer")
+	until(ann.Page(lent, "Heard", ""))
+	ann.Must("access.revoke", in{"resource": lent, "principal": bob.ID})
+	unheard := ann.Page(lent, "Unheard", "")
+	assert.NotContains(t, until(ann.Page(shared, "Later", "")), unheard)
 
 	ann.Must("user.update", in{"id": bob.ID, "active": false})
 	late := ann.Page(shared, "Late", "")

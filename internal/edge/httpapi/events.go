@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
+	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/drain"
+	"atrium/internal/kernel/event"
 	"atrium/internal/kernel/fault"
 )
 
@@ -37,10 +40,13 @@ func (api *API) streamEvents(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Accel-Buffering", "no")
 
 	// The client learns of any error by the stream's end, and of its cause when it reconnects.
-	_ = events.Follow(ctx, originOf(r).Authority.Chain[0], api.Heartbeat, func(skip int64) error {
-		position = max(position, skip)
+	_ = events.Follow(ctx, originOf(r).Authority.Chain[0], api.Heartbeat, func(news event.News) error {
 		for behind := true; behind; {
-			if position, behind, err = api.sendEvents(w, r, position); err != nil {
+			var batch []event.Event
+			if batch, position, behind, err = api.nextEvents(r, news, position); err != nil {
+				return err
+			}
+			if err := sendEvents(w, batch, position); err != nil {
 				return err
 			}
 		}
@@ -62,37 +68,44 @@ func (api *API) startOfStream(r *http.Request) (int64, error) {
 	return min(seen, head), nil
 }
 
-// sendEvents sends one batch. It checks the credential each time, and sends only what had
+// nextEvents gives one batch. It checks the credential each time, and gives only what had
 // happened by then, so a stream tells of nothing that follows a revocation.
-func (api *API) sendEvents(w io.Writer, r *http.Request, position int64) (next int64, behind bool, _ error) {
+func (api *API) nextEvents(r *http.Request, news event.News, position int64) (batch []event.Event, next int64, behind bool, _ error) {
+	caller, err := api.callerNow(r)
+	if err != nil {
+		return nil, 0, false, err
+	}
+	if batch, next, ok := news.For(caller, position); ok {
+		return batch, next, false, nil
+	}
 	head, err := api.Kernel.Events.Head(r.Context())
 	if err != nil {
-		return 0, false, err
+		return nil, 0, false, err
 	}
+	if caller, err = api.callerNow(r); err != nil {
+		return nil, 0, false, err
+	}
+	batch, next, err = api.Kernel.Events.Read(r.Context(), caller, news.Skip(position))
+	return slices.DeleteFunc(batch, func(e event.Event) bool { return e.Seq > head }), min(next, head), next < head, err
+}
+
+func (api *API) callerNow(r *http.Request) (access.Caller, error) {
 	origin, err := api.authenticate(r)
 	if err != nil {
-		return 0, false, err
+		return access.Caller{}, err
 	}
-	caller, err := api.Kernel.Access.Resolve(r.Context(), origin.Authority)
-	if err != nil {
-		return 0, false, err
-	}
-	batch, next, err := api.Kernel.Events.Read(r.Context(), caller, position)
-	if err != nil {
-		return 0, false, err
-	}
+	return api.Kernel.Access.Resolve(r.Context(), origin.Authority)
+}
+
+func sendEvents(w io.Writer, batch []event.Event, next int64) error {
 	for _, e := range batch {
-		if e.Seq > head {
-			break
-		}
 		data, err := json.Marshal(e)
 		if err != nil {
-			return 0, false, err
+			return err
 		}
 		fmt.Fprintf(w, "id: %d\ndata: %s\n\n", e.Seq, data)
 	}
-	next = min(next, head)
 	// A block with no data is no event, but it moves the client's place on.
-	_, err = fmt.Fprintf(w, "retry: 1000\nid: %d\n\n", next)
-	return next, next < head, err
+	_, err := fmt.Fprintf(w, "retry: 1000\nid: %d\n\n", next)
+	return err
 }

@@ -61,7 +61,7 @@ func (c *client) watch(ctx context.Context, r *http.Request, hangUp func()) erro
 	go func() {
 		defer hangUp()
 		// The client learns of any error by the stream's end, and of its cause when it reconnects.
-		_ = c.Kernel.Events.Follow(ctx, c.origin.Authority.Chain[0], lookAnyway, func(skip int64) error {
+		_ = c.Kernel.Events.Follow(ctx, c.origin.Authority.Chain[0], lookAnyway, func(news event.News) error {
 			head, err := c.Kernel.Events.Head(ctx)
 			if err != nil || head == seen.position {
 				return err
@@ -72,7 +72,7 @@ func (c *client) watch(ctx context.Context, r *http.Request, hangUp func()) erro
 			if err := c.hear(ctx); err != nil {
 				return err
 			}
-			seen.position = max(seen.position, skip)
+			seen.position = news.Skip(seen.position)
 			seen, err = c.catchUp(ctx, seen, head)
 			time.Sleep(lookGap)
 			return err

@@ -43,7 +43,7 @@ func (f Filter) picks(c Caller) store.SQL {
 		store.When(f.ParentID != "", "r.parent_id = ?", f.ParentID),
 		store.When(f.Tops, "NOT ?", c.CanOpen("r.parent_id")),
 		// A top then has a grant of its own or a parent that is gone, which spares going through all that there is.
-		store.When(f.Tops && c.readsByGrants(), "r.id IN (? UNION ALL ?)", grantedOn(c.Asker.ID), stranded),
+		store.When(f.Tops && c.ReadsByGrants(), "r.id IN (? UNION ALL ?)", grantedOn(c.Asker.ID), stranded),
 		store.When(f.TitleHas != "", "?", store.Holding("r.title", f.TitleHas)),
 		c.Can("r.id", Viewer),
 	)

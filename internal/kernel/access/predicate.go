@@ -37,11 +37,11 @@ func (c Caller) reads(column, after string) store.SQL {
 		return store.Expr("? > ? AND ?", store.Expr(column), after, c.Can(column, Viewer))
 	}
 	reached := store.Expr("? IN (SELECT resource_id FROM lineage WHERE ancestor_id IN (?) AND resource_id > ?)", store.Expr(column), grantedOn(c.Asker.ID), after)
-	return store.And(reached, store.When(!c.readsByGrants(), "?", c.Can(column, Viewer)))
+	return store.And(reached, store.When(!c.ReadsByGrants(), "?", c.Can(column, Viewer)))
 }
 
-// readsByGrants reports whether the caller may read just what the asker's grants reach.
-func (c Caller) readsByGrants() bool {
+// ReadsByGrants reports whether the caller may read just what the asker's grants reach.
+func (c Caller) ReadsByGrants() bool {
 	confined := slices.ContainsFunc(c.Limits(), func(l Limits) bool { return len(l.Resources) > 0 })
 	return !c.operator && len(c.Holders()) == 1 && len(c.Authority.Loans) == 0 && c.Authority.Audience == "" && !confined
 }
@@ -106,7 +106,7 @@ func (c Caller) Among(column string) store.SQL {
 	return store.Expr("? IN (SELECT group_id FROM memberships WHERE member_id = ?)", store.Expr(column), c.Asker.ID)
 }
 
-// Audience selects, with repeats, all who hold a role on a resource or are among a principal.
+// Audience selects all who hold a role on a resource or are among a principal.
 func Audience(resource, principal string) store.SQL {
-	return store.Expr("SELECT holder_id FROM rights WHERE resource_id = ? UNION ALL SELECT member_id FROM memberships WHERE group_id = ?", resource, principal)
+	return store.Expr("SELECT holder_id FROM rights WHERE resource_id = ? UNION SELECT member_id FROM memberships WHERE group_id = ?", resource, principal)
 }

@@ -97,10 +97,12 @@ func (l *Log) Head(ctx context.Context) (int64, error) {
 	return store.Get[int64](ctx, l.db, "SELECT "+newest)
 }
 
+// window is how many events are read at a time.
+const window = 1000
+
 // Read returns the next events after a position that the caller may see, and
 // the position to go on from. One who is too far behind gets only [Missed].
 func (l *Log) Read(ctx context.Context, caller access.Caller, after int64) ([]Event, int64, error) {
-	const window = 1000
 	head, err := l.Head(ctx)
 	if err != nil || head <= after {
 		return nil, min(head, after), err
