@@ -79,16 +79,6 @@ func wordClauses(w word, unfinished bool) []Clause {
 	return []Clause{{Term: term, Prefix: written}, {Term: term, Need: Preferred}}
 }
 
-// Count is how many clauses have a need.
-func (q Query) Count(need Need) (n int) {
-	for _, c := range q {
-		if c.Need == need {
-			n++
-		}
-	}
-	return n
-}
-
 // met has a bit for each of the first 64 clauses that text meets.
 func (q Query) met(text string) (bits uint64) {
 	for term := range termsOf(text) {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -71,4 +72,20 @@ func (db *DB) WithTerms(terms ...Term) SQL {
 		}
 	}
 	return Expr("SELECT rowid AS id FROM term_sets WHERE "+matches, strings.Join(all, and))
+}
+
+// Meeting lists those of some sets that meet all of some terms. Both lists are in rising order.
+func (db *DB) Meeting(ctx context.Context, sets []int64, terms ...Term) ([]int64, error) {
+	if len(sets) == 0 {
+		return nil, nil
+	}
+	if db.IsPostgres() {
+		return db.Numbers(ctx, Expr("? AND ?", db.WithTerms(terms...), db.OneOf("rowid", sets)))
+	}
+	// SQLite goes through a term's sets far faster than it looks any one up.
+	all, err := db.Numbers(ctx, Expr("? AND rowid BETWEEN ? AND ?", db.WithTerms(terms...), sets[0], sets[len(sets)-1]))
+	return slices.DeleteFunc(slices.Clone(sets), func(id int64) bool {
+		_, met := slices.BinarySearch(all, id)
+		return !met
+	}), err
 }

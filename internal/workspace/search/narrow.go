@@ -2,7 +2,7 @@ package search
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 	"unicode/utf8"
 
@@ -19,6 +19,8 @@ const (
 	mostMessages = 1000
 	// aloneMark starts the terms of messages, so that no other lookup wades through them.
 	aloneMark = "§"
+	// titleMark starts a second copy of a title's terms, so that titles can be looked at first.
+	titleMark = "¤"
 	// room is the kind of resource that has messages.
 	room = "room"
 	// mostCounted is where a term's pieces are no longer counted.
@@ -52,62 +54,110 @@ func required(q lexical.Query, mark string) (terms []store.Term) {
 	return terms
 }
 
-// rarest is the required term that the fewest pieces meet, and whether even those are many. The choice changes no answer.
-func (x *Index) rarest(ctx context.Context, q lexical.Query) (rarest store.Term, common bool, err error) {
-	terms := required(q, "")
-	rarest, fewest := terms[0], mostCounted
-	for _, term := range terms {
-		count, err := store.Get[int](ctx, x.DB, "SELECT COUNT(*) FROM (? LIMIT (?)) met", x.DB.WithTerms(term), fewest)
-		if err != nil {
-			return rarest, false, err
-		}
-		if count < fewest {
-			rarest, fewest = term, count
-		}
-	}
-	return rarest, fewest > mostChecked, nil
+// leads are some pieces, whose resources are worth ranking.
+type leads struct {
+	pieces store.SQL
+	// count is how many there are, up to [mostCounted].
+	count int
 }
 
-// wholes selects all the pieces of the resources that the caller can open and that meet the rarest term.
-func (x *Index) wholes(ctx context.Context, c access.Caller, q lexical.Query, kinds []string) (store.SQL, error) {
-	term, common, err := x.rarest(ctx, q)
+func (x *Index) leadsOf(ctx context.Context, pieces store.SQL, most int) (leads, error) {
+	count, err := store.Get[int](ctx, x.DB, "SELECT COUNT(*) FROM (? LIMIT (?)) met", pieces, most)
+	return leads{pieces, count}, err
+}
+
+// rarest leads to every resource that may meet a query, by the required term that the fewest pieces meet.
+func (x *Index) rarest(ctx context.Context, q lexical.Query) (leads, error) {
+	terms := required(q, "")
+	rarest := leads{x.DB.WithTerms(terms[0]), mostCounted}
+	for _, term := range terms {
+		next, err := x.leadsOf(ctx, x.DB.WithTerms(term), rarest.count)
+		if err != nil {
+			return rarest, err
+		}
+		if next.count < rarest.count {
+			rarest = next
+		}
+	}
+	return rarest, nil
+}
+
+// titles leads to every resource whose title meets a clause.
+func (x *Index) titles(ctx context.Context, q lexical.Query) (leads, error) {
+	terms := required(q, titleMark)
+	pieces := x.DB.WithTerms(terms[0])
+	for _, term := range terms[1:] {
+		pieces = store.Expr("? UNION ALL ?", pieces, x.DB.WithTerms(term))
+	}
+	return x.leadsOf(ctx, pieces, mostCounted)
+}
+
+// wholes lists the pieces that meet any clause, of the resources that some leads point to and that the caller can open.
+func (x *Index) wholes(ctx context.Context, c access.Caller, q lexical.Query, kinds []string, to leads) ([]piece, error) {
 	opens := c.CanOpen
-	if common {
+	if to.count > mostChecked {
 		opens = c.CanOpenMany
 	}
-	return store.Expr(`SELECT id FROM search_pieces WHERE NOT alone AND resource_id IN (SELECT near.resource_id FROM (
-		SELECT DISTINCT p.resource_id FROM (?) t CROSS JOIN search_pieces p WHERE p.id = t.id) near WHERE ?)`,
-		x.DB.WithTerms(term), opens("near.resource_id", kinds...)), err
-}
-
-// messages selects the newest that the caller can see and that meet all that is required.
-func (x *Index) messages(c access.Caller, q lexical.Query, kinds []string) store.SQL {
-	if len(kinds) > 0 && !slices.Contains(kinds, room) {
-		return store.Expr("SELECT CAST(0 AS BIGINT) AS id WHERE FALSE")
+	ids, err := x.DB.Numbers(ctx, store.Expr(`SELECT id FROM search_pieces WHERE NOT alone AND resource_id IN (
+		SELECT near.resource_id FROM (?) t CROSS JOIN search_pieces near WHERE near.id = t.id AND ?)`,
+		to.pieces, opens("near.resource_id", kinds...)))
+	if err != nil {
+		return nil, err
 	}
-	return store.Expr(`SELECT t.id FROM (?) t CROSS JOIN search_pieces p WHERE p.id = t.id
-		AND p.resource_id || '' IN (?) AND (p.sources = '' OR ?) ORDER BY t.id DESC LIMIT ?`,
-		x.DB.WithTerms(required(q, aloneMark)...), c.Opens(room), c.CanSee("p.sources"), mostMessages)
-}
-
-// lookups selects the clauses that each of the wholes and the messages meets, as flags and a count.
-func (x *Index) lookups(q lexical.Query) store.SQL {
-	var requiredFlags int64
-	inWholes := store.Expr("SELECT CAST(0 AS BIGINT) AS id, CAST(0 AS BIGINT) AS flag WHERE FALSE")
-	inMessages := inWholes
+	met := map[int64]clauses{}
 	for i, clause := range q {
-		flag := int64(1) << i
-		lookup := fmt.Sprintf("? UNION ALL SELECT id, %d FROM (?) t", flag)
-		if inWholes = store.Expr(lookup, inWholes, x.DB.WithTerms(termOf(clause, ""))); clause.Need == lexical.Required {
-			requiredFlags |= flag
-		} else {
-			// The whole words only let the index skip ahead. A prefix would be gathered again.
-			words := slices.DeleteFunc(required(q, aloneMark), func(t store.Term) bool { return t.Prefix != "" })
-			inMessages = store.Expr(lookup+" WHERE id >= (SELECT MIN(id) FROM messages)", inMessages, x.DB.WithTerms(append(words, termOf(clause, aloneMark))...))
+		if err := x.mark(ctx, met, 1<<i, ids, termOf(clause, "")); err != nil {
+			return nil, err
 		}
 	}
-	// Adding nothing to an id keeps SQLite from running a lookup again for each of them.
-	return store.Expr(fmt.Sprintf(`SELECT id, flag, 1 AS met FROM (?) w WHERE id + 0 IN (SELECT id FROM wholes)
-		UNION ALL SELECT id, flag, 1 FROM (?) m WHERE id + 0 IN (SELECT id FROM messages)
-		UNION ALL SELECT id, %d, %d FROM messages`, requiredFlags, q.Count(lexical.Required)), inWholes, inMessages)
+	pieces, err := store.All[piece](ctx, x.DB, "SELECT "+pieceColumns+" FROM search_pieces p WHERE ? AND ?",
+		x.DB.OneOf("p.id", slices.Sorted(maps.Keys(met))), visibleTo(c))
+	for i, p := range pieces {
+		pieces[i].met = met[p.ID]
+	}
+	return pieces, err
+}
+
+// messages lists the newest that the caller can see and that meet all that is required.
+func (x *Index) messages(ctx context.Context, c access.Caller, q lexical.Query) ([]piece, error) {
+	terms := required(q, aloneMark)
+	pieces, err := store.All[piece](ctx, x.DB, "SELECT "+pieceColumns+` FROM (?) t CROSS JOIN search_pieces p WHERE p.id = t.id
+		AND p.resource_id || '' IN (?) AND ? ORDER BY t.id DESC LIMIT ?`, x.DB.WithTerms(terms...), c.Opens(room), visibleTo(c), mostMessages)
+	if err != nil {
+		return nil, err
+	}
+	var ids []int64
+	for _, p := range slices.Backward(pieces) {
+		ids = append(ids, p.ID)
+	}
+	// The whole words only let the index skip ahead. A prefix would be gathered again.
+	words := slices.Clip(slices.DeleteFunc(terms, func(t store.Term) bool { return t.Prefix != "" }))
+	met := map[int64]clauses{}
+	for i, clause := range q {
+		if clause.Need == lexical.Required {
+			continue
+		}
+		if err := x.mark(ctx, met, 1<<i, ids, append(words, termOf(clause, aloneMark))...); err != nil {
+			return nil, err
+		}
+	}
+	for i, p := range pieces {
+		pieces[i].met = met[p.ID] | needed(q, lexical.Required)
+	}
+	return pieces, nil
+}
+
+const pieceColumns = "p.id, p.resource_id, p.part, p.sources, p.alone, p.size"
+
+func visibleTo(c access.Caller) store.SQL {
+	return store.Expr("(p.sources = '' OR ?)", c.CanSee("p.sources"))
+}
+
+// mark notes a clause for those of some pieces that have its terms.
+func (x *Index) mark(ctx context.Context, met map[int64]clauses, clause clauses, pieces []int64, terms ...store.Term) error {
+	meeting, err := x.DB.Meeting(ctx, pieces, terms...)
+	for _, id := range meeting {
+		met[id] |= clause
+	}
+	return err
 }

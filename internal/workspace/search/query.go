@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"math"
+	"slices"
 
 	"atrium/internal/kernel/access"
 	"atrium/internal/kernel/action"
@@ -75,29 +76,48 @@ func (x *Index) search(ctx context.Context, c *action.Call, in question) (found 
 	return found, err
 }
 
-func (x *Index) best(ctx context.Context, c access.Caller, q lexical.Query, kinds []string, after store.SQL, most int) ([]match, error) {
-	wholes, err := x.wholes(ctx, c, q, kinds)
+// best gives the first few matches that come after a standing. It looks
+// at titles, then bodies, then messages, and stops when the rest could not place.
+func (x *Index) best(ctx context.Context, c access.Caller, q lexical.Query, kinds []string, after standing, most int) ([]match, error) {
+	first := func(pieces []piece) []match {
+		matches := slices.DeleteFunc(rank(q, pieces), func(m match) bool { return m.compare(after) <= 0 })
+		return matches[:min(len(matches), most)]
+	}
+	allBeat := func(matches []match, alone bool) bool {
+		return len(matches) == most && matches[most-1].score > bodyScore(int64(len(q)), alone)
+	}
+	rarest, err := x.rarest(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return store.All[match](ctx, x.DB, "SELECT * FROM (?) m WHERE ? ORDER BY score DESC, latest DESC LIMIT ?",
-		x.matches(c, q, wholes, x.messages(c, q, kinds)), after, most)
+	if rarest.count == mostCounted {
+		titles, err := x.titles(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		titled, err := x.wholes(ctx, c, q, kinds, titles)
+		if matches := first(titled); err != nil || allBeat(matches, false) {
+			return matches, err
+		}
+	}
+	wholes, err := x.wholes(ctx, c, q, kinds, rarest)
+	if matches := first(wholes); err != nil || allBeat(matches, true) || len(kinds) > 0 && !slices.Contains(kinds, room) {
+		return matches, err
+	}
+	messages, err := x.messages(ctx, c, q)
+	return first(append(wholes, messages...)), err
 }
 
 // sourcesOf is all that a match tells of: its resource, and what lies behind each piece that matched.
 func (x *Index) sourcesOf(ctx context.Context, m match) (access.Sources, error) {
-	var sets []access.SetID
-	for _, set := range access.Sources(nil).With(strings.Fields(m.Sets)...) {
-		sets = append(sets, access.SetID(set))
-	}
-	sources, err := x.Access.Expand(ctx, sets...)
-	return sources.With(m.ResourceID), err
+	sources, err := x.Access.Expand(ctx, slices.Compact(slices.Sorted(slices.Values(m.sets)))...)
+	return sources.With(m.resource), err
 }
 
 // holdBack notes what the audience kept out of the best few hits.
 func (x *Index) holdBack(ctx context.Context, c *action.Call, q lexical.Query, kinds []string) error {
 	const few = 3
-	matches, err := x.best(ctx, c.Alone(), q, kinds, store.Expr("TRUE"), few)
+	matches, err := x.best(ctx, c.Alone(), q, kinds, start, few)
 	for _, m := range matches {
 		sources, err := x.sourcesOf(ctx, m)
 		if err != nil {
@@ -114,38 +134,40 @@ func (x *Index) holdBack(ctx context.Context, c *action.Call, q lexical.Query, k
 
 const cursorFormat = "%d.%d"
 
-func (m match) cursor() string { return fmt.Sprintf(cursorFormat, m.Score, m.Latest) }
+// start comes before every match.
+var start = standing{score: math.MaxInt64}
 
-// parseCursor gives the condition that a match comes after a cursor.
-func parseCursor(cursor string) (store.SQL, error) {
-	var m match
-	if _, err := fmt.Sscanf(cursor, cursorFormat, &m.Score, &m.Latest); cursor != "" && err != nil {
-		return store.SQL{}, fault.New(fault.InvalidInput, "cursor: pass the next of the page before, unchanged")
+func (s standing) cursor() string { return fmt.Sprintf(cursorFormat, s.score, s.latest) }
+
+func parseCursor(cursor string) (standing, error) {
+	s := start
+	if _, err := fmt.Sscanf(cursor, cursorFormat, &s.score, &s.latest); cursor != "" && err != nil {
+		return s, fault.New(fault.InvalidInput, "cursor: pass the next of the page before, unchanged")
 	}
-	return store.When(cursor != "", "(score, latest) < (?, ?)", m.Score, m.Latest), nil
+	return s, nil
 }
 
 func (x *Index) describe(ctx context.Context, q lexical.Query, m match) (hit, error) {
-	r, err := x.Access.Resource(ctx, m.ResourceID)
+	r, err := x.Access.Resource(ctx, m.resource)
 	if err != nil {
 		return hit{}, err
 	}
 	found := hit{ID: r.ID, Title: r.Title, Kind: r.Kind}
-	which := store.Expr("?", m.Best)
-	if m.Best == 0 {
+	which := store.Expr("?", m.best)
+	if m.best == 0 {
 		if r.Kind == room { // It has no opening lines, and may have a million others.
 			return found, nil
 		}
 		which = store.Expr("SELECT min(id) FROM search_pieces WHERE resource_id = ? AND part <> ? AND sources = ''", r.ID, Title)
 	}
-	piece, _, err := store.Find[struct {
+	shown, _, err := store.Find[struct {
 		Part, Thread, Text string
 		Alone              bool
 	}](ctx, x.DB, "SELECT part, thread, alone, text FROM search_pieces p JOIN search_texts t ON t.id = p.id WHERE p.id = (?)", which)
-	if found.Excerpt = q.Excerpt(piece.Text); m.Best != 0 {
-		found.Part, found.Thread = piece.Part, piece.Thread
-		if piece.Alone || piece.Thread != "" {
-			found.Message = piece.Part
+	if found.Excerpt = q.Excerpt(shown.Text); m.best != 0 {
+		found.Part, found.Thread = shown.Part, shown.Thread
+		if shown.Alone || shown.Thread != "" {
+			found.Message = shown.Part
 		}
 	}
 	return found, err

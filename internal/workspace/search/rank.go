@@ -1,51 +1,111 @@
 package search
 
 import (
-	"fmt"
+	"cmp"
+	"math/bits"
+	"slices"
 
 	"atrium/internal/kernel/access"
-	"atrium/internal/kernel/store"
 	"atrium/internal/lexical"
 )
 
-// maxClauses is how many fit in a BIGINT, at a bit for each.
+// clauses has a bit for each clause of a query.
+type clauses uint64
+
+// maxClauses is how many a query may have.
 const maxClauses = 62
+
+func (c clauses) count() int64 { return int64(bits.OnesCount64(uint64(c))) }
+
+// needed is the clauses of a query that have a need.
+func needed(q lexical.Query, need lexical.Need) (all clauses) {
+	for i, clause := range q {
+		if clause.Need == need {
+			all |= 1 << i
+		}
+	}
+	return all
+}
+
+// piece is one that the caller can see, and that meets some clauses.
+type piece struct {
+	ID               int64
+	ResourceID, Part string
+	Sources          access.SetID
+	Alone            bool
+	Size             int64
+
+	met clauses
+}
+
+// standing is a match's place among the hits.
+type standing struct {
+	score int64
+	// latest is its newest matching piece, which settles ties.
+	latest int64
+}
+
+func (s standing) compare(other standing) int {
+	return cmp.Or(cmp.Compare(other.score, s.score), cmp.Compare(other.latest, s.latest))
+}
 
 // match is a resource, or a part that stands alone, that meets a query.
 type match struct {
-	ResourceID string
-	Score      int64
-	// Latest is its newest matching piece, which settles ties.
-	Latest int64
-	// Best is the piece of its body that meets most clauses, or zero.
-	Best int64
-	// Sets are the sources of its matching pieces, with spaces between them.
-	Sets string
+	standing
+	resource string
+	// best is the piece of its body that meets most clauses, or zero.
+	best int64
+	// sets are the sources of its matching pieces.
+	sets []access.SetID
 }
 
-// matches selects what meets a query among some wholes and messages, by the
-// pieces whose sources the caller can see. The clauses may be met in different
-// pieces, such as one in the title and one below.
-//
-// The score compares, in this order: the clauses met in the title, how short
-// that title is, the clauses met together in one piece of the body, and whether
-// it is a whole resource rather than a message. It uses no
-// statistics of the whole index, which would tell of what the asker cannot read.
-func (x *Index) matches(c access.Caller, q lexical.Query, wholes, messages store.SQL) store.SQL {
-	met := map[lexical.Need]store.SQL{lexical.Required: store.Expr("0"), lexical.Pair: store.Expr("0"), lexical.Preferred: store.Expr("0")}
-	for i, clause := range q {
-		met[clause.Need] = store.Expr(fmt.Sprintf("? + max((flags >> %d) & 1)", i), met[clause.Need])
+// rank gives what meets a query among some pieces, best first. The clauses may be
+// met in different pieces, such as one in the title and one below.
+func rank(q lexical.Query, pieces []piece) (matches []match) {
+	groups := map[[2]string][]piece{}
+	for _, p := range pieces {
+		key := [2]string{p.ResourceID}
+		if p.Alone {
+			key[1] = p.Part
+		}
+		groups[key] = append(groups[key], p)
 	}
-	// A piece's count and id share one number, so that max finds the id of the best.
-	const idRange = "1000000000000"
-	return store.Expr(`WITH wholes AS MATERIALIZED (?), messages AS MATERIALIZED (?)
-		SELECT p.resource_id, max(p.id) AS latest,
-			max(CASE WHEN part = ? THEN clauses * 100000 + 99999 - size ELSE 0 END) * 200
-				+ max(CASE WHEN part = ? THEN 0 WHEN alone THEN clauses * 2 - 1 ELSE clauses * 2 END) AS score,
-			COALESCE(string_agg(NULLIF(p.sources, ''), ' '), '') AS sets,
-			max(CASE WHEN part = ? THEN 0 ELSE clauses * `+idRange+` + p.id END) % `+idRange+` AS best
-		FROM (SELECT id, CAST(sum(flag) AS BIGINT) AS flags, CAST(sum(met) AS BIGINT) AS clauses FROM (?) lookups GROUP BY id) found
-		JOIN search_pieces p ON p.id = found.id WHERE p.sources = '' OR ?
-		GROUP BY p.resource_id, CASE WHEN alone THEN part ELSE '' END HAVING ? = ? AND 2 * (?) >= ?`,
-		wholes, messages, Title, Title, Title, x.lookups(q), c.CanSee("p.sources"), met[lexical.Required], q.Count(lexical.Required), met[lexical.Pair], q.Count(lexical.Pair))
+	required, pairs := needed(q, lexical.Required), needed(q, lexical.Pair)
+	for _, group := range groups {
+		var met clauses
+		for _, p := range group {
+			met |= p.met
+		}
+		if met&required == required && 2*(met&pairs).count() >= pairs.count() {
+			matches = append(matches, matchOf(group))
+		}
+	}
+	slices.SortFunc(matches, func(a, b match) int { return a.compare(b.standing) })
+	return matches
+}
+
+// matchOf scores by, in this order: the clauses met in the title, how short that title is, the
+// clauses met together in one piece of the body, and whether it is a whole resource rather than a
+// message. It uses no statistics of the whole index, which would tell of what the asker cannot read.
+func matchOf(pieces []piece) match {
+	const sizes, bodyScores = 100_000, 200
+	m := match{resource: pieces[0].ResourceID}
+	var title, body int64
+	for _, p := range pieces {
+		m.latest, m.sets = max(m.latest, p.ID), append(m.sets, p.Sources)
+		if p.Part == Title {
+			title = max(title, (p.met.count()+1)*sizes-1-p.Size)
+		} else if score := bodyScore(p.met.count(), p.Alone); score > body || score == body && p.ID > m.best {
+			body, m.best = score, p.ID
+		}
+	}
+	m.score = title*bodyScores + body
+	return m
+}
+
+func bodyScore(met int64, alone bool) int64 {
+	if alone {
+		return 2*met - 1
+	}
+	return 2 * met
 }

@@ -104,15 +104,17 @@ func (x *Index) PutPart(ctx context.Context, part Part, text string) error {
 }
 
 func termsOf(part Part, piece string) []string {
-	read, mark := lexical.Terms, ""
+	read, marks := lexical.Terms, []string{""}
 	if part.Name == Title {
-		read = lexical.TitleTerms
+		read, marks = lexical.TitleTerms, []string{"", titleMark}
 	} else if part.Alone {
-		mark = aloneMark
+		marks = []string{aloneMark}
 	}
-	terms := read(piece)
-	for i, term := range terms {
-		terms[i] = mark + ended(term)
+	var terms []string
+	for _, term := range read(piece) {
+		for _, mark := range marks {
+			terms = append(terms, mark+ended(term))
+		}
 	}
 	return terms
 }

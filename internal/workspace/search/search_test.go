@@ -220,3 +220,51 @@ func TestACommonWordFindsOnlyWhatIsOpenAndOfTheKind(t *testing.T) {
 	assert.Equal(t, []string{table, page}, found())
 	assert.Equal(t, []string{page}, found("page"))
 }
+
+func TestPagesOfAnySizeGiveTheSameOrderOfResourcesAndMessages(t *testing.T) {
+	t.Parallel()
+	l := newLibrary(t)
+	room := ids.New("rom")
+	require.NoError(t, l.Access.AddRoot(t.Context(), access.Resource{ID: room, Kind: "room"}, l.ada.Chain[0]))
+	say := func(name, text string) {
+		require.NoError(t, l.index.PutPart(t.Context(), Part{Resource: room, Name: name, Alone: true}, text))
+	}
+	l.add("page", "Late refund", "")
+	l.add("page", "Older", "late refund")
+	say("exact", "late refund")
+	l.add("page", "Newer", "late refund")
+	l.add("page", "Unfinished", "late refundomat")
+	say("unfinished", "late refundomat")
+	l.put(l.add("page", "Apart", "late"), "comment", "refundomat")
+
+	l.add("page", "Late", "refund")
+	l.add("page", "Refundomat", "late")
+	l.add("page", "Refund", "nothing else")
+
+	check := func() {
+		for _, limit := range []int{1, 2, 3, 20} {
+			var found []string
+			for q := (question{Query: "late refund", Limit: limit}); len(found) == 0 || q.Cursor != ""; {
+				page := l.ask(l.ada, q)
+				require.NotEmpty(t, page.Items)
+				for _, h := range page.Items {
+					found = append(found, h.Title+h.Message)
+				}
+				q.Cursor = page.Next
+			}
+			want := []string{"Late refund", "Late", "Refundomat", "Newer", "Older", "exact", "Unfinished", "unfinished", "Apart"}
+			assert.Equal(t, want, found, "by %d", limit)
+		}
+	}
+	check()
+
+	// Once both words are common, titles are tried first.
+	bobs := l.Space("Bob's", l.Person("Bob", access.Member))
+	require.NoError(t, l.DB.Write(t.Context(), func(ctx context.Context) error {
+		for n := range mostCounted {
+			require.NoError(t, l.index.add(ctx, Part{Resource: bobs, Name: fmt.Sprint(n)}, "late refund"))
+		}
+		return nil
+	}))
+	check()
+}
