@@ -3,7 +3,6 @@ package devops
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"maps"
 	"regexp"
@@ -73,6 +72,6 @@ func (s servers) buildImage(ctx context.Context, c *action.Call, in imageBuild) 
 	case "failed":
 		return image{}, r.failure(fault.Conflict, "Docker could not build %s at %s", in.Application, in.Commit)
 	default:
-		return image{}, errors.New("docker build was stopped at its time limit, and the engine may have gone on")
+		return image{}, r.failure(fault.OutcomeUnknown, "docker build was stopped at its limit of 30 minutes, and the engine may have gone on; check the server before you try again")
 	}
 }

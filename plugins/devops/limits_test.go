@@ -3,11 +3,14 @@ package devops
 import (
 	"flag"
 	"fmt"
+	"os/exec"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"atrium/internal/kernel/fault"
 )
 
 var slowLimits = flag.Bool("slow-limits", false, "also try the limits that take minutes to reach")
@@ -28,4 +31,24 @@ func TestEveryLimitHoldsForAHook(t *testing.T) {
 			assert.Contains(t, string(result.Error.Details), fmt.Sprintf("%s was stopped at its limit of %d seconds", hook, seconds))
 		})
 	}
+}
+
+func TestEveryLimitHoldsForAnImage(t *testing.T) {
+	f := start(t)
+	f.shop.Commit("Dockerfile", "FROM scratch\n")
+	timeout, err := exec.LookPath("timeout")
+	require.NoError(t, err)
+	// after is a build of which so much time has passed, and which has some seconds to go.
+	after := func(passed time.Duration, toGo int) in {
+		f.host.Write("bin/timeout", fmt.Sprintf(`#!/bin/sh
+[ "$4" = docker ] || exec %[1]q "$@"
+flag=$1 grace=$2 left=$(($3 - %[2]d))
+shift 3
+exec %[1]q "$flag" "$grace" "$left" "$@"`, timeout, int(passed.Seconds())))
+		f.host.Write("bin/docker", fmt.Sprintf("#!/bin/sh\nsleep %d\necho %s >\"${2#--iidfile=}\"", toGo, imageID))
+		return in{"application": "shop", "tag": "shop"}
+	}
+	assert.Equal(t, imageID, f.must("docker.build", after(29*time.Minute+30*time.Second, 0)).Get("id").Str)
+	stopped := f.fails("docker.build", after(30*time.Minute-time.Second, 30), fault.OutcomeUnknown)
+	assert.Contains(t, stopped.Message, "limit of 30 minutes")
 }
