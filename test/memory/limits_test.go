@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"atrium/internal/model"
+	"atrium/test/rig"
 	"atrium/test/scripted"
 )
 
@@ -18,6 +19,7 @@ func TestEveryLimitHoldsInConsolidation(t *testing.T) {
 	for name, try := range map[string]func(*testing.T, *team){
 		"passages": aCallSeesTwentyPassages, "preference": aPreferenceIsShort, "tries": aBatchIsTriedThirtyTimes,
 		"facts": aSummarySeesSixtyFactsOfItsMonth, "claims": aPageHoldsTwentyClaims, "opening": anOpeningIsShort,
+		"earlier": aSummarySeesFifteenEarlierFacts,
 	} {
 		t.Run(name, func(t *testing.T) { try(t, newTeam(t)) })
 	}
@@ -76,6 +78,25 @@ func aSummarySeesSixtyFactsOfItsMonth(t *testing.T, m *team) {
 	last := gjson.Parse(m.calls()[len(m.calls())-1])
 	require.True(t, last.Get("month").Exists())
 	assert.Len(t, last.Get("lines").Array(), 60)
+}
+
+func aSummarySeesFifteenEarlierFacts(t *testing.T, m *team) {
+	var facts []string
+	tell := func(date string) {
+		said := fmt.Sprintf("Larch delivered the plank P%d on %s.", 100+len(facts), date)
+		proposal := about("Larch", "fact", said)
+		proposal["date"], facts = date, append(facts, said)
+		m.alice.Post(m.channel, m.reads(said, proposal))
+	}
+	for day := range 16 {
+		tell(fmt.Sprint("2025-03-", 10+day))
+	}
+	tell("2025-04-01")
+	m.consolidate()
+	require.Len(t, m.pageOf(m.bob, "Larch").Get("facts").Array(), 17)
+	last := gjson.Parse(m.calls()[len(m.calls())-1])
+	require.Equal(t, "2025-04", last.Get("month").Str)
+	assert.Equal(t, facts[1:], rig.Strings(last.Get("lines.#.text")), "the oldest is left out")
 }
 
 func aPageHoldsTwentyClaims(t *testing.T, m *team) {

@@ -155,6 +155,46 @@ func TestMeaningFindsWhatWordsDoNot(t *testing.T) {
 	assert.Empty(t, c.hits(pet), "the vectors of two models do not compare")
 }
 
+func TestEveryLimitHoldsInMatchingByMeaning(t *testing.T) {
+	t.Parallel()
+	const most = 50_000
+	c, entry := newChat(t), Analyse(Text{Body: "tabby"})
+	add := func(number int64) { c.Add(Item{Number: number, Set: "open", Entry: entry}) }
+	near, far := rank.Unit([]float32{0, 1}), rank.Unit([]float32{1, 0})
+	// Only the two oldest are about pets.
+	embed := func(model string) (asked []int64) {
+		asked, made := c.Unembedded(model, 2*most), map[int64]rank.Vector{}
+		for _, number := range asked {
+			if made[number] = far; number <= 2 {
+				made[number] = near
+			}
+		}
+		c.Embed(model, made)
+		return asked
+	}
+	found := func(model string) (numbers []int64) {
+		for _, hit := range c.hits(Question{Text: "moggy", Model: model, Meaning: near}) {
+			numbers = append(numbers, hit.Number)
+		}
+		return numbers
+	}
+	for n := range int64(most) {
+		add(n + 1)
+	}
+	require.EqualValues(t, 1, slices.Min(embed("model")))
+	assert.Subset(t, found("model"), []int64{1, 2})
+
+	add(most + 1)
+	assert.NotContains(t, found("model"), int64(most+1), "it does not inherit the vector whose place it takes")
+	assert.Equal(t, []int64{most + 1}, embed("model"))
+	c.Embed("model", map[int64]rank.Vector{1: near}) // An answer that comes too late.
+	assert.Contains(t, found("model"), int64(2))
+	assert.NotContains(t, found("model"), int64(1))
+	assert.NotContains(t, found("model"), int64(most+1))
+
+	assert.EqualValues(t, 2, slices.Min(embed("another")), "a new model is not asked about the oldest")
+}
+
 func TestAStampDatesARemark(t *testing.T) {
 	t.Parallel()
 	day := time.Date(2025, time.May, 8, 0, 0, 0, 0, time.UTC).UnixMilli()
