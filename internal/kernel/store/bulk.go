@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/jmoiron/sqlx"
 )
 
 type snapshotKey struct{}
@@ -15,7 +13,7 @@ type snapshotKey struct{}
 // Snapshot runs reads that all see the database as it was at one moment. It
 // keeps no writer waiting.
 func (db *DB) Snapshot(ctx context.Context, read func(context.Context) error) error {
-	if _, outside := db.reader(ctx).(*sqlx.DB); !outside {
+	if Writing(ctx) || ctx.Value(snapshotKey{}) != nil {
 		return read(ctx)
 	}
 	options := &sql.TxOptions{ReadOnly: true}

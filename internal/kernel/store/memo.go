@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	maxAnswers = 2048
+	maxAnswers = 4096
 	// maxAnswerBytes bounds the arguments and the rows of an answer that is kept.
 	maxAnswerBytes = 4 << 10
 	// answerLife bounds how long a change goes unseen that was made behind Atrium's back.
-	answerLife = time.Second
+	answerLife = 5 * time.Second
 )
 
 // memo keeps the small answers that SQLite gave outside transactions. Most requests

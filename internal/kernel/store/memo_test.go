@@ -174,3 +174,19 @@ func TestDifferentArgumentsAreDifferentQuestions(t *testing.T) {
 		seen[got] = true
 	}
 }
+
+func TestARememberedAnswerNeedsNoConnection(t *testing.T) {
+	t.Parallel()
+	db, _ := twice(t)
+	require.Equal(t, 1, totalPages(t.Context(), t, db))
+	for range db.readers.Stats().MaxOpenConnections {
+		taken, err := db.readers.Conn(t.Context())
+		require.NoError(t, err)
+		defer taken.Close()
+	}
+	// However slow the machine, the answer is not too old.
+	for _, kept := range db.recalls.memo.answers.Values() {
+		kept.asked = time.Now().Add(time.Hour)
+	}
+	require.Equal(t, 1, totalPages(t.Context(), t, db))
+}

@@ -100,18 +100,6 @@ func (c *preparingConn) QueryContext(ctx context.Context, query string, args []d
 	if isBulk(query, args) {
 		return c.connection.QueryContext(ctx, query, args)
 	}
-	var (
-		q         question
-		memorable bool
-	)
-	if !c.inTransaction {
-		q, memorable = questionOf(query, args)
-	}
-	if memorable {
-		if rows, found := c.memo.recall(q); found {
-			return rows, nil
-		}
-	}
 	s, err := c.take(ctx, query)
 	if err != nil {
 		return nil, err
@@ -124,8 +112,10 @@ func (c *preparingConn) QueryContext(ctx context.Context, query string, args []d
 		}
 		return &preparedRows{rows, c, s}, nil
 	}
-	if memorable && s.isSteadyRead() {
-		return c.memo.record(q, s.reads, run)
+	if !c.inTransaction && s.isSteadyRead() {
+		if q, memorable := questionOf(query, args); memorable {
+			return c.memo.record(q, s.reads, run)
+		}
 	}
 	return run()
 }

@@ -74,6 +74,9 @@ func All[T any](ctx context.Context, db *DB, query string, args ...any) ([]T, er
 	if err := doom(ctx); err != nil {
 		return nil, err
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	query, args = db.bind(query, args)
 	err := sqlx.SelectContext(ctx, db.reader(ctx), &rows, query, args...)
 	return rows, failed(ctx, err)
@@ -147,6 +150,9 @@ func (db *DB) reader(ctx context.Context) sqlx.QueryerContext {
 	}
 	if snapshot, ok := ctx.Value(snapshotKey{}).(*sqlx.Tx); ok {
 		return snapshot
+	}
+	if db.recalls != nil {
+		return db.recalls
 	}
 	return db.readers
 }

@@ -35,6 +35,7 @@ type DB struct {
 	options Options
 	readers *sqlx.DB
 	writers *sqlx.DB
+	recalls *recalling   // Nil on PostgreSQL, which does not tell when a table has changed.
 	group   *groupCommit // Nil on PostgreSQL, whose writers run side by side.
 	queue   *Queue
 	watches watches
@@ -90,7 +91,11 @@ func (db *DB) Ping(ctx context.Context) error { return db.readers.PingContext(ct
 // Close releases every connection.
 func (db *DB) Close() error {
 	db.queue.close()
-	return errors.Join(db.readers.Close(), db.writers.Close(), db.release())
+	var err error
+	if db.recalls != nil {
+		err = db.recalls.remembered.Close()
+	}
+	return errors.Join(err, db.readers.Close(), db.writers.Close(), db.release())
 }
 
 func (db *DB) connectSQLite() error {
@@ -123,8 +128,11 @@ func (db *DB) connectSQLite() error {
 		return err
 	}
 	db.group = &groupCommit{pool: db.writers}
-	db.readers, err = openSQLite(dsn+"&_pragma=query_only(1)", 8, answers)
-	return err
+	if db.readers, err = openSQLite(dsn+"&_pragma=query_only(1)", 8, answers); err != nil {
+		return err
+	}
+	db.recalls = newRecalling(answers, db.readers)
+	return nil
 }
 
 func createPrivate(path string) error {
