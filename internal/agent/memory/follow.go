@@ -48,9 +48,17 @@ func (m *Memory) current(ctx context.Context, among store.SQL) (*index.Index, er
 	if err != nil {
 		return nil, err
 	}
+	// Asked before the lock, so that one step of following serves all who queued meanwhile.
+	needed, err := store.Get[int64](ctx, m.DB, "SELECT seq FROM memory_counter")
+	if err != nil {
+		return nil, err
+	}
 	f := &m.follower
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.index != nil && f.position >= needed {
+		return f.index, nil
+	}
 	err = m.DB.Snapshot(ctx, func(ctx context.Context) error { return f.follow(ctx, m.DB) })
 	return f.index, err
 }

@@ -40,19 +40,31 @@ func (m *Memory) CatchUp(ctx context.Context) error {
 		return err
 	}
 	// Only as far as is written now, so that a busy table holds nobody up for ever.
-	ends, err := store.All[struct {
-		TableID string
-		Seq     int64
-	}](ctx, m.DB, "SELECT table_id, MAX(seq) AS seq FROM memory_table_writes GROUP BY table_id")
-	for _, end := range ends {
-		for more := true; more && err == nil; {
-			err = m.DB.Write(ctx, func(ctx context.Context) (err error) {
-				more, err = m.tellWrites(ctx, end.TableID, end.Seq)
-				return err
-			})
-		}
+	ends, err := store.All[tableEnd](ctx, m.DB, "SELECT table_id, MAX(seq) AS seq FROM memory_table_writes GROUP BY table_id")
+	for len(ends) > 0 && err == nil {
+		// Tables share a transaction, or a search would queue for the writer once for each.
+		const atOnce = 16
+		some := ends[:min(len(ends), atOnce)]
+		var unfinished []tableEnd
+		err = m.DB.Write(ctx, func(ctx context.Context) error {
+			unfinished = nil
+			for i, end := range some {
+				if more, err := m.tellWrites(ctx, end.TableID, end.Seq); more || err != nil {
+					unfinished = some[i:]
+					return err
+				}
+			}
+			return nil
+		})
+		ends = ends[len(some)-len(unfinished):]
 	}
 	return err
+}
+
+// tableEnd is a table's last write.
+type tableEnd struct {
+	TableID string
+	Seq     int64
 }
 
 // tellWrites takes in a table's next few writes, and reports whether there may be more.

@@ -42,7 +42,7 @@ type match struct {
 // Call it outside any transaction.
 func (m *Memory) Search(ctx context.Context, c access.Caller, q Query) ([]Item, error) {
 	// A file that was saved a moment ago may still be being read.
-	if err := m.text.CatchUp(ctx); err != nil {
+	if err := m.text.AwaitTexts(ctx); err != nil {
 		return nil, err
 	}
 	found, err := m.search(ctx, c, q)

@@ -47,7 +47,7 @@ func Open(t *tree.Tree, blobs blob.Store, dataDir, publicURL string) (_ *Files, 
 		return nil, err
 	}
 	t.Tasks.Handle(textReader, f.readTexts)
-	t.Index.BeforeSearch(f.awaitFreshTexts)
+	t.Index.OnAwait(f.awaitFreshTexts)
 	action.OnRevert(t.Kernel.Actions, created, f.revertCreation)
 	action.OnRevert(t.Kernel.Actions, replaced, f.revertReplacement)
 	f.retain()

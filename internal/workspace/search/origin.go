@@ -31,10 +31,20 @@ type Listener func(ctx context.Context, part Part, text string) error
 // OnPut adds a listener. Call it at start-up.
 func (x *Index) OnPut(listener Listener) { x.listeners = append(x.listeners, listener) }
 
-// CatchUp indexes the text that is indexed late.
-func (x *Index) CatchUp(ctx context.Context) error {
-	for _, catchUp := range x.catchUps {
-		if err := catchUp(ctx); err != nil {
+// OnAwait adds a wait for text that is being read, and that listeners will hear of. Call it at start-up.
+func (x *Index) OnAwait(await func(context.Context) error) {
+	x.awaits = append(x.awaits, await)
+	x.BeforeSearch(await)
+}
+
+// AwaitTexts gives the text that is being read a moment to come.
+func (x *Index) AwaitTexts(ctx context.Context) error { return x.awaits.run(ctx) }
+
+type hooks []func(context.Context) error
+
+func (all hooks) run(ctx context.Context) error {
+	for _, hook := range all {
+		if err := hook(ctx); err != nil {
 			return err
 		}
 	}

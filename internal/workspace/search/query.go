@@ -51,7 +51,7 @@ func (x *Index) search(ctx context.Context, c *action.Call, in question) (found 
 	if err != nil || len(q) == 0 {
 		return found, err
 	}
-	if err := x.CatchUp(ctx); err != nil {
+	if err := x.catchUps.run(ctx); err != nil {
 		return found, err
 	}
 	paging := action.Paging{Limit: cmp.Or(in.Limit, 20)}

@@ -25,8 +25,8 @@ const Title = "title"
 // Index holds the searchable text of every resource.
 type Index struct {
 	*kernel.Kernel
-	catchUps  []func(context.Context) error
-	listeners []Listener
+	catchUps, awaits hooks
+	listeners        []Listener
 }
 
 // New returns the index.

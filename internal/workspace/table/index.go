@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -50,33 +51,48 @@ func (s *Tables) indexInBackground(ctx context.Context, _ *task.Turn) error {
 	}
 }
 
-// indexSome reports whether there was anything to do. It takes the table that
-// was written last, so that a huge import holds no small edit back.
-func (s *Tables) indexSome(ctx context.Context) (bool, error) {
-	id, behind, err := store.Find[string](ctx, s.DB, `SELECT id FROM tables t WHERE indexed < writes
-		ORDER BY (SELECT at FROM table_writes WHERE table_id = t.id AND seq = t.writes) DESC LIMIT 1`)
-	if !behind {
+// indexSome is one transaction, and reports whether there may be more to do. It starts with
+// the table that was written last, so that a huge import holds no small edit back.
+func (s *Tables) indexSome(ctx context.Context) (more bool, err error) {
+	behind, err := store.All[string](ctx, s.DB, `SELECT id FROM tables t WHERE indexed < writes
+		ORDER BY (SELECT at FROM table_writes WHERE table_id = t.id AND seq = t.writes) DESC LIMIT ?`, partsAtOnce)
+	if len(behind) == 0 {
 		return false, err
 	}
-	return true, s.DB.Write(ctx, func(ctx context.Context) error {
-		t, err := s.lock(ctx, id)
-		if err != nil {
-			return err
+	err = s.DB.Write(ctx, func(ctx context.Context) error {
+		for _, id := range slices.Sorted(slices.Values(behind)) { // One order for all, so that none deadlock.
+			if err := s.DB.Lock(ctx, id); err != nil {
+				return err
+			}
 		}
-		return s.indexTable(ctx, t)
+		left := partsAtOnce
+		for _, id := range behind {
+			parts, finished, err := s.indexTable(ctx, id, left)
+			if left, more = left-parts, !finished; more || err != nil {
+				return err
+			}
+		}
+		more = len(behind) == partsAtOnce
+		return nil
 	})
+	return more, err
 }
 
-func (s *Tables) indexTable(ctx context.Context, t *Table) error {
+// indexTable indexes up to some parts of a locked table, and says how many it did.
+func (s *Tables) indexTable(ctx context.Context, id string, most int) (parts int, finished bool, err error) {
+	t, err := s.Open(ctx, id)
+	if err != nil {
+		return 0, false, err
+	}
 	at, err := store.Get[struct{ Indexed, IndexedRow int64 }](ctx, s.DB, "SELECT indexed, indexed_row FROM tables WHERE id = ?", t.ID)
 	if err != nil {
-		return err
+		return 0, false, err
 	}
 	done := map[int64]bool{}
-	for steps := 0; at.Indexed < t.writes && len(done) < partsAtOnce && steps < 2*wakeEvery; steps++ {
+	for steps := 0; at.Indexed < t.writes && len(done) < most && steps < 2*wakeEvery; steps++ {
 		row, err := s.nextWritten(ctx, t.ID, at.Indexed+1, at.IndexedRow)
 		if err != nil {
-			return err
+			return 0, false, err
 		}
 		if row == 0 {
 			at.Indexed, at.IndexedRow = at.Indexed+1, 0
@@ -91,10 +107,10 @@ func (s *Tables) indexTable(ctx context.Context, t *Table) error {
 			err, done[part] = s.indexPart(ctx, t, part), true
 		}
 		if err != nil {
-			return err
+			return 0, false, err
 		}
 	}
-	return s.DB.Exec(ctx, "UPDATE tables SET indexed = ?, indexed_row = ? WHERE id = ?", at.Indexed, at.IndexedRow, t.ID)
+	return len(done), at.Indexed == t.writes, s.DB.Exec(ctx, "UPDATE tables SET indexed = ?, indexed_row = ? WHERE id = ?", at.Indexed, at.IndexedRow, t.ID)
 }
 
 // nextWritten is the first row, from an id on, that a write touched, or zero.

@@ -210,6 +210,17 @@ func TestRowsAreSearchable(t *testing.T) {
 	assert.Empty(t, find("mended"))
 }
 
+func TestASearchFindsTheLatestEditsOfManyTables(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "Note text")
+	const tables = 20
+	for range tables {
+		other := s.another("Note text")
+		other.upsert(`[{"Note": "fresh"}]`)
+	}
+	assert.EqualValues(t, tables, s.ok(s.Call(s.ann, "search.query", in{"query": "fresh"})).Get("items.#").Int())
+}
+
 func TestAddingNeverUpdates(t *testing.T) {
 	t.Parallel()
 	s := newSheet(t, "SKU text*", "Note text")
