@@ -70,8 +70,9 @@ func (c Caller) holds(holder string, resource store.SQL, role Role) store.SQL {
 	return held
 }
 
+// granted has an offset, which keeps PostgreSQL from listing all of a holder's rights to find one.
 func granted(holder string, resource store.SQL, role Role) store.SQL {
-	return store.Expr("EXISTS (SELECT 1 FROM rights held WHERE held.resource_id = ? AND held.holder_id = ? AND held.rank >= ?)",
+	return store.Expr("EXISTS (SELECT 1 FROM rights held WHERE held.resource_id = ? AND held.holder_id = ? AND held.rank >= ? LIMIT 1 OFFSET 0)",
 		resource, holder, role.rank())
 }
 

@@ -24,26 +24,38 @@ var writerLimits = map[string]string{
 	"lock_timeout": "2s",
 }
 
+// planning has PostgreSQL plan as SQLite does, since one body of SQL serves both. An address may set it otherwise.
+var planning = map[string]string{
+	// A statement is planned once. With a permission check in it, planning costs many times what running does.
+	"plan_cache_mode": "force_generic_plan",
+	// That plan must still do when a table has grown, or an argument is rare.
+	"enable_seqscan": "off",
+	// Compiling costs more than any of our statements gains by it.
+	"jit": "off",
+}
+
 func (db *DB) connectPostgres() (err error) {
 	if !strings.HasPrefix(db.options.URL, "postgres://") && !strings.HasPrefix(db.options.URL, "postgresql://") {
 		return errors.New("the database address must start with postgres://; leave it out to use SQLite")
 	}
 	// Two pools, so that writers queueing on a lock cannot starve readers.
-	if db.writers, err = openPostgres(db.options.URL, 12, writerLimits); err != nil {
+	if db.writers, err = openPostgres(db.options.URL, 12, planning, writerLimits); err != nil {
 		return err
 	}
-	db.readers, err = openPostgres(db.options.URL, 12, nil)
+	db.readers, err = openPostgres(db.options.URL, 12, planning)
 	return err
 }
 
-func openPostgres(address string, size int, settings map[string]string) (*sqlx.DB, error) {
+func openPostgres(address string, size int, settings ...map[string]string) (*sqlx.DB, error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		return nil, err
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
-	for name, value := range settings {
-		config.RuntimeParams[name] = cmp.Or(config.RuntimeParams[name], value)
+	for _, some := range settings {
+		for name, value := range some {
+			config.RuntimeParams[name] = cmp.Or(config.RuntimeParams[name], value)
+		}
 	}
 	return newPool(stdlib.OpenDB(*config), "pgx", size), nil
 }

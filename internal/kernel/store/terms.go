@@ -9,13 +9,15 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// termsMigration differs by database, so it cannot be a SQL file.
+// termsMigration differs by database, so it cannot be a SQL file. Each database tidies its
+// index in some unlucky write, and the sizes here keep those steps short.
 func (db *DB) termsMigration() *goose.Migration {
 	statement := `CREATE VIRTUAL TABLE term_sets
-		USING fts5 (terms, tokenize = 'ascii', detail = none, content = '', contentless_delete = 1)`
+		USING fts5 (terms, tokenize = 'ascii', detail = none, content = '', contentless_delete = 1);
+		INSERT INTO term_sets (term_sets, rank) VALUES ('pgsz', 1000)`
 	if db.IsPostgres() {
 		statement = `CREATE TABLE term_sets (rowid BIGSERIAL PRIMARY KEY, terms TSVECTOR NOT NULL);
-			CREATE INDEX term_sets_by_term ON term_sets USING gin (terms)`
+			CREATE INDEX term_sets_by_term ON term_sets USING gin (terms) WITH (gin_pending_list_limit = 512)`
 	}
 	return goose.NewGoMigration(15, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, statement)
