@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"atrium/internal/kernel/store"
 	"atrium/internal/kernel/task"
 )
@@ -16,9 +18,9 @@ import (
 const (
 	// partSize is how many rows make one searchable part.
 	partSize = 64
-	// partsAtOnce is how many parts one transaction indexes.
+	// partsAtOnce is how many parts one step indexes.
 	partsAtOnce = 8
-	// quickSteps bounds the transactions that a search waits for.
+	// quickSteps bounds the steps that a search waits for.
 	quickSteps = 6
 	// wakeEvery is how many writes or rows may pile up before the actor is woken.
 	wakeEvery = 200
@@ -51,54 +53,53 @@ func (s *Tables) indexInBackground(ctx context.Context, _ *task.Turn) error {
 	}
 }
 
-// indexSome is one transaction, and reports whether there may be more to do. It starts with
-// the table that was written last, so that a huge import holds no small edit back.
-func (s *Tables) indexSome(ctx context.Context) (more bool, err error) {
+// indexSome shares one step among the tables that were written last, so that a huge
+// import holds no small edit back. It reports whether there may be more to do.
+func (s *Tables) indexSome(ctx context.Context) (bool, error) {
 	behind, err := store.All[string](ctx, s.DB, `SELECT id FROM tables t WHERE indexed < writes
 		ORDER BY (SELECT at FROM table_writes WHERE table_id = t.id AND seq = t.writes) DESC LIMIT ?`, partsAtOnce)
-	if len(behind) == 0 {
+	if err != nil {
 		return false, err
 	}
-	err = s.DB.Write(ctx, func(ctx context.Context) error {
-		for _, id := range slices.Sorted(slices.Values(behind)) { // One order for all, so that none deadlock.
-			if err := s.DB.Lock(ctx, id); err != nil {
+	// They go together, so that a search queues for the writer only once.
+	var all errgroup.Group
+	finished := make([]bool, len(behind))
+	for i, id := range behind {
+		all.Go(func() error {
+			return s.DB.Write(ctx, func(ctx context.Context) (err error) {
+				finished[i], err = s.indexTable(ctx, id, partsAtOnce/len(behind))
 				return err
-			}
-		}
-		left := partsAtOnce
-		for _, id := range behind {
-			parts, finished, err := s.indexTable(ctx, id, left)
-			if left, more = left-parts, !finished; more || err != nil {
-				return err
-			}
-		}
-		more = len(behind) == partsAtOnce
-		return nil
-	})
-	return more, err
+			})
+		})
+	}
+	err = all.Wait()
+	return len(behind) == partsAtOnce || slices.Contains(finished, false), err
 }
 
-// indexTable indexes up to some parts of a locked table, and says how many it did.
-func (s *Tables) indexTable(ctx context.Context, id string, most int) (parts int, finished bool, err error) {
-	t, err := s.Open(ctx, id)
+// indexTable indexes up to some parts of a table, and reports whether those were all.
+func (s *Tables) indexTable(ctx context.Context, id string, most int) (finished bool, err error) {
+	t, err := s.lock(ctx, id)
 	if err != nil {
-		return 0, false, err
+		return false, err
 	}
 	at, err := store.Get[struct{ Indexed, IndexedRow int64 }](ctx, s.DB, "SELECT indexed, indexed_row FROM tables WHERE id = ?", t.ID)
 	if err != nil {
-		return 0, false, err
+		return false, err
 	}
 	done := map[int64]bool{}
-	for steps := 0; at.Indexed < t.writes && len(done) < most && steps < 2*wakeEvery; steps++ {
+	for steps := 0; at.Indexed < t.writes && steps < 2*wakeEvery; steps++ {
 		row, err := s.nextWritten(ctx, t.ID, at.Indexed+1, at.IndexedRow)
 		if err != nil {
-			return 0, false, err
+			return false, err
 		}
 		if row == 0 {
 			at.Indexed, at.IndexedRow = at.Indexed+1, 0
 			continue
 		}
 		part := row / partSize
+		if len(done) == most && !done[part] {
+			break
+		}
 		if at.IndexedRow = (part + 1) * partSize; done[part] {
 			continue
 		}
@@ -107,10 +108,10 @@ func (s *Tables) indexTable(ctx context.Context, id string, most int) (parts int
 			err, done[part] = s.indexPart(ctx, t, part), true
 		}
 		if err != nil {
-			return 0, false, err
+			return false, err
 		}
 	}
-	return len(done), at.Indexed == t.writes, s.DB.Exec(ctx, "UPDATE tables SET indexed = ?, indexed_row = ? WHERE id = ?", at.Indexed, at.IndexedRow, t.ID)
+	return at.Indexed == t.writes, s.DB.Exec(ctx, "UPDATE tables SET indexed = ?, indexed_row = ? WHERE id = ?", at.Indexed, at.IndexedRow, t.ID)
 }
 
 // nextWritten is the first row, from an id on, that a write touched, or zero.
