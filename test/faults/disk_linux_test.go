@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -16,41 +15,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
-	"golang.org/x/sys/unix"
 
 	"atrium/test/rig"
 	"atrium/test/scripted"
 )
 
-const diskVariable = "FAULTS_DISK"
-
 // disk is the folder of a small filesystem.
 type disk string
 
-// withDisk runs the test again in a mount namespace of its own, and there gives it a disk.
 func withDisk(t *testing.T, test func(disk)) {
-	if dir := os.Getenv(diskVariable); dir != "" {
-		require.NoError(t, syscall.Mount("tmpfs", dir, "tmpfs", 0, "size=128m"))
-		test(disk(dir))
-		return
-	}
-	t.Parallel()
-	self, err := os.Executable()
-	require.NoError(t, err)
-	cmd := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$", "-test.v")
-	cmd.Env = append(os.Environ(), diskVariable+"="+rig.OrdinaryDir(t), "ATRIUM_TEST_POSTGRES=")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
-	if user, group := os.Geteuid(), os.Getegid(); user != 0 {
-		// It keeps its own id, since PostgreSQL refuses to run as root.
-		cmd.SysProcAttr = &syscall.SysProcAttr{
-			Cloneflags: syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS, AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN},
-			UidMappings: []syscall.SysProcIDMap{{ContainerID: user, HostID: user, Size: 1}},
-			GidMappings: []syscall.SysProcIDMap{{ContainerID: group, HostID: group, Size: 1}},
-		}
-	}
-	printed, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%s", printed)
-	require.Contains(t, string(printed), "--- PASS: "+t.Name()+" ")
+	rig.WithDisk(t, 128<<20, func(dir string) { test(disk(dir)) })
 }
 
 // holding puts on the disk whatever temporary folders start makes.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,6 +17,14 @@ import (
 	"atrium/test/rig"
 	"atrium/test/scripted"
 )
+
+var slowLimits = flag.Bool("slow-limits", false, "also try the limits that take minutes to reach")
+
+func onlyIfSlow(t *testing.T) {
+	if !*slowLimits {
+		t.Skip("it takes -slow-limits")
+	}
+}
 
 func TestEveryLimitHoldsInASandbox(t *testing.T) {
 	t.Parallel()
@@ -33,6 +42,7 @@ func TestEveryLimitHoldsInASandbox(t *testing.T) {
 		"proxy": aConnectionsBodyIsBounded, "gateway": aRequestToAModelIsBounded, "recovery": recoveryIsBounded,
 		"unsaved": unsavedFilesAreBounded, "out": whatIsHandedBackIsBounded, "patch": aPatchIsBounded,
 		"allowance": aDaysTokensAreBounded, "commands": commandsAtOnceAreBounded, "sandboxes": sandboxesAreBounded, "entities": entityFilesAreBounded,
+		"memory": aMemoryFileIsBounded,
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := p.Invite(name, "member").For(t)
@@ -157,4 +167,26 @@ func entityFilesAreBounded(d desk) {
 		d.Must("entity.create", in{"type": "supplier", "name": fmt.Sprint("Supplier ", i), "text": "Sells.", "place": d.space})
 	}
 	assert.Equal(d.t, "1000\n", d.sh("ls /memory/Entities | wc -l"))
+}
+
+func aMemoryFileIsBounded(d desk) {
+	onlyIfSlow(d.t)
+	const (
+		file  = " /memory/Dock.md"
+		count = "grep -c Pallet" + file
+		notes = "grep -v Pallet" + file
+	)
+	room := d.Room("Dock")
+	post := func(n int) { d.Post(room, fmt.Sprintf("Pallet %d has left.", n)) }
+	for n := range 10_000 {
+		post(n)
+	}
+	assert.Equal(d.t, "10000\n", d.sh(count))
+	assert.Equal(d.t, "# Dock\n\n", d.sh(notes))
+
+	post(10_000)
+	assert.Equal(d.t, "10000\n", d.sh(count))
+	assert.Equal(d.t, "Pallet 10000\nPallet 1\n", d.sh("grep -owE 'Pallet (0|1|10000)'"+file))
+	assert.Contains(d.t, d.sh(notes), "These are the newest 10000. memory.search finds older ones.")
+	assert.Contains(d.t, d.Must("memory.search", in{"query": "Pallet 0"}).Raw, "Pallet 0 has left.")
 }

@@ -99,6 +99,8 @@ func (s *sandbox) run(ctx context.Context, command wire.Command, output *spool, 
 		end.limit = outputLimit
 	case s.overfull(used) || end.code == 128+int(syscall.SIGXFSZ):
 		end.limit = diskLimit
+	case s.cgroups.version == 0 && end.code == 128+int(syscall.SIGXCPU):
+		end.limit = cpuLimit
 	}
 	s.used = used
 	return end, nil

@@ -74,7 +74,7 @@ func (j *job) execute(ctx context.Context) (*wire.Exit, error) {
 
 	s.ticket.Store(&ticket{j.ID, whole})
 	keep := err == nil && ctx.Err() == nil && end.clean()
-	exit := &wire.Exit{Code: end.code, Took: end.took, Limit: string(end.limit)}
+	exit := &wire.Exit{Code: end.code, Took: end.took, Limit: end.limit.kind()}
 	if end.limit != "" {
 		exit.Notes = append(exit.Notes, end.limit.explain(s.Limits, j.Timeout))
 	}

@@ -16,23 +16,41 @@ type limit string
 
 const (
 	timeLimit    limit = "time"
+	cpuLimit     limit = "processor time"
 	memoryLimit  limit = "memory"
 	processLimit limit = "processes"
 	diskLimit    limit = "disk"
 	outputLimit  limit = "output"
 )
 
+// diskReserve is the free space below which a command may not take the runner's disk.
+const diskReserve = 512 << 20
+
 func (l limit) Error() string { return "the limit on " + string(l) }
+
+// kind is its name in a command's result.
+func (l limit) kind() string {
+	if l == cpuLimit {
+		return string(timeLimit)
+	}
+	return string(l)
+}
 
 // explain tells the command's author what happened, and what to do about it.
 func (l limit) explain(limits Limits, timeout time.Duration) string {
 	return map[limit]string{
 		timeLimit:    fmt.Sprintf("The command was stopped at its limit of %s. Give it a larger timeoutSeconds.", timeout),
+		cpuLimit:     fmt.Sprintf("A process was killed at its limit of %d seconds of processor time. Give the command a larger timeoutSeconds.", limits.cpuSeconds(timeout)),
 		memoryLimit:  fmt.Sprintf("A process was killed at the limit of %s of memory.", humanize.IBytes(uint64(limits.Memory))),
 		processLimit: fmt.Sprintf("The command reached the limit of %d processes and threads.", limits.Processes),
-		diskLimit:    fmt.Sprintf("/scratch and /tmp reached their limit of %s, or the disk is full. Remove some files.", humanize.IBytes(uint64(limits.Disk))),
+		diskLimit:    fmt.Sprintf("/scratch and /tmp reached their limit of %s, or the runner's disk has less than %s free. Remove some files.", humanize.IBytes(uint64(limits.Disk)), humanize.IBytes(diskReserve)),
 		outputLimit:  fmt.Sprintf("The command printed more than the limit of %s. Send its output to a file.", humanize.IBytes(wire.MaxOutput)),
 	}[l]
+}
+
+// cpuSeconds is the processor time of one process, where no cgroup throttles it.
+func (l Limits) cpuSeconds(timeout time.Duration) int64 {
+	return int64(timeout.Seconds()+1) * int64(l.CPUs)
 }
 
 // rlimits are the first process's niceness and then its resource limits, in pairs.
@@ -44,7 +62,7 @@ func (s *sandbox) rlimits(timeout time.Duration) []int64 {
 	// RLIMIT_AS would be stricter, but Go and Node reserve far more than they use.
 	return append([]int64{
 		10, unix.RLIMIT_DATA, s.Limits.Memory, unix.RLIMIT_NPROC, int64(s.Limits.Processes),
-		unix.RLIMIT_CPU, int64(timeout.Seconds()+1) * int64(s.Limits.CPUs),
+		unix.RLIMIT_CPU, s.Limits.cpuSeconds(timeout),
 	}, always...)
 }
 
@@ -79,9 +97,9 @@ func (s *sandbox) guard(ctx context.Context, timeout time.Duration, group *cgrou
 
 // drainsDisk catches what counting misses, such as files that are open but have no name.
 func (s *sandbox) drainsDisk(freeBefore uint64) bool {
-	const reserve, slack = 512 << 20, 64 << 20
+	const slack = 64 << 20
 	free := s.freeSpace()
-	return free < reserve && free+slack < freeBefore
+	return free < diskReserve && free+slack < freeBefore
 }
 
 func (s *sandbox) freeSpace() uint64 {

@@ -77,7 +77,11 @@ func confine(cgroups, niceness int, limits []int64) error {
 			return os.NewSyscallError("getrlimit", err)
 		}
 		most := min(limit.Max, uint64(limits[1]))
-		if err := syscall.Setrlimit(int(limits[0]), &syscall.Rlimit{Cur: most, Max: most}); err != nil {
+		hard := most
+		if limits[0] == syscall.RLIMIT_CPU {
+			hard = min(limit.Max, most+1) // SIGXCPU comes first, and says why, as SIGKILL does not.
+		}
+		if err := syscall.Setrlimit(int(limits[0]), &syscall.Rlimit{Cur: most, Max: hard}); err != nil {
 			return os.NewSyscallError("setrlimit", err)
 		}
 	}
