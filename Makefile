@@ -89,11 +89,23 @@ guards:
 fuzz:
 	scripts/fuzz.sh
 
-## limits: every limit just past its edge, the slow ones too.
-limits:
-	$(TEST) -count 1 -v -timeout 60m -parallel 4 ./test ./plugins/devops -run TestEveryLimitHolds -slow-limits
-	$(TEST) -count 1 -v ./test/sandbox ./test/memory ./internal/model/embedding -run TestEveryLimitHolds
-	scripts/with-postgres.sh $(TEST) -count 1 -v ./test -run TestEveryLimitHoldsJustPastItsEdge/shared -slow-limits
+# A test, and each process that it starts, may have 1 GiB of data. prlimit is Linux's.
+CAP := prlimit --data=1073741824
+CAPPED_TEST := $(TEST) -count 1 -exec '$(CAP)'
+# The packages that try limits among their other tests, and the stories that do.
+WITH_LIMITS := ./internal/script ./internal/expr ./internal/backup ./internal/edge/httpapi ./internal/kernel/budget ./internal/kernel/schema
+WITH_LIMITS += ./internal/kernel/action ./internal/org/account ./internal/internet ./internal/agent/memory/...
+WITH_LIMITS += ./internal/model ./internal/extend/... ./internal/automate/... ./internal/workspace/... ./plugins/...
+STORIES_WITH_LIMITS := Limit|Bounded|Budget|Runaway|TooLarge|Huge|OnlySoFar|RefusedWith
+
+## limits: every limit just past its edge, the slow ones too, under a cap on memory and time.
+limits: build
+	$(CAPPED_TEST) -v -timeout 60m -parallel 4 ./test ./plugins/devops ./test/sandbox ./internal/kernel/action -run TestEveryLimitHolds -slow-limits
+	$(CAPPED_TEST) -v -timeout 10m ./test/memory ./internal/model/embedding ./internal/agent/memory/index -run TestEveryLimitHolds
+	$(CAPPED_TEST) -timeout 10m $(WITH_LIMITS) -skip TestEveryLimitHolds
+	$(CAPPED_TEST) -timeout 10m ./test/... -run '$(STORIES_WITH_LIMITS)' -skip 'TestEveryLimitHolds|TestAJobEveryMinute'
+	scripts/with-postgres.sh $(CAPPED_TEST) -v -timeout 10m ./test -run TestEveryLimitHoldsJustPastItsEdge/shared -slow-limits
+	cd web && ATRIUM_UNDER='$(CAP)' npm run --silent e2e -- limits.spec
 
 ## faults: 200 faults for each set-up. SEED=N makes the same ones again.
 faults:

@@ -15,7 +15,7 @@ import (
 	"atrium/test/rig"
 )
 
-// The clock can be moved only in this process, so there is no cap on memory.
+// The clock can be moved only in this process, so its only cap on memory is that of `make limits`.
 func TestEveryLimitHoldsAsTheClockMoves(t *testing.T) {
 	t.Parallel()
 	org := rig.Start(t)

@@ -7,6 +7,8 @@ import { createInterface } from "node:readline";
 import { listen } from "./loopback";
 
 const binary = process.env.ATRIUM_BIN ?? path.join(import.meta.dirname, "../../../bin/atrium");
+// A command to run it under, such as prlimit with a cap on memory.
+const under = process.env.ATRIUM_UNDER?.split(" ") ?? [];
 
 export type Atrium = Awaited<ReturnType<typeof startAtrium>>;
 
@@ -20,7 +22,10 @@ export async function startAtrium(env: Record<string, string>) {
   let log = "";
 
   function start() {
-    server = spawn(binary, ["serve", "--data", data, "--listen", `127.0.0.1:${port}`], { env });
+    const [program, ...args] = [...under, binary];
+    server = spawn(program, [...args, "serve", "--data", data, "--listen", `127.0.0.1:${port}`], {
+      env,
+    });
     server.stderr.on("data", (text: Buffer) => (log += text.toString()));
     return server;
   }
