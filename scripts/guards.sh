@@ -72,6 +72,7 @@ guard search-predicate workspace/search/narrow.go 'c.Opens(room)' 'map[bool]stor
 guard search-source-check workspace/search/narrow.go 'c.CanSee("p.sources")' 'store.When(!GONE, "?", KEPT)'
 guard inbox-place workspace/inbox/actions.go 'c.CanOpen("n.place")' 'store.When(!GONE, "?", KEPT)'
 guard inbox-excerpt workspace/inbox/actions.go 'c.CanSee("n.sources")' 'store.When(!GONE, "?", KEPT)'
+guard stream-live kernel/event/follow.go 'access.Audience(e.ResourceID, e.PrincipalID)' 'map[bool]store.SQL{false: KEPT, true: store.Expr("SELECT id FROM principals")}[GONE]'
 guard stream kernel/event/event.go 'caller.Can("e.resource_id", access.Viewer)' 'store.When(!GONE, "?", KEPT)'
 
 # Memory.

@@ -29,6 +29,9 @@ type person struct {
 	// streamed is their place in the live stream, and awaited what it has yet to tell of.
 	streamed string
 	awaited  []*resource
+	// hangUp ends the stream that has been open since they last looked, and lately is what they could read meanwhile.
+	hangUp func() []string
+	lately map[*resource]bool
 }
 
 func (p *person) String() string { return p.name }
@@ -99,7 +102,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 }
 
 func (w *world) join(u *rig.User, name string, guest bool) *person {
-	p := &person{User: u, name: name, guest: guest, streamed: "0"}
+	p := &person{User: u, name: name, guest: guest, streamed: "0", hangUp: func() []string { return nil }, lately: map[*resource]bool{}}
 	w.people, w.members[everyone][p.ID], w.names[p.Assistant] = append(w.people, p), !guest, name+"'s assistant"
 	w.introduce(p.ID, name)
 	return p

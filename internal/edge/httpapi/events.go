@@ -94,6 +94,9 @@ func (api *API) callerNow(r *http.Request) (access.Caller, error) {
 	if err != nil {
 		return access.Caller{}, err
 	}
+	if origin.Authority.Chain[0] != originOf(r).Authority.Chain[0] {
+		return access.Caller{}, fault.New(fault.Conflict, "this session now acts as someone else")
+	}
 	return api.Kernel.Access.Resolve(r.Context(), origin.Authority)
 }
 

@@ -135,6 +135,9 @@ func (l *Log) dispatch(ctx context.Context, after, upTo int64) error {
 // after they have happened, so nobody is told of what follows the loss of a role.
 func (l *Log) concerned(ctx context.Context, after, upTo int64) (map[string][]Event, error) {
 	events, err := store.All[Event](ctx, l.db, "SELECT * FROM events WHERE seq > ? AND seq <= ? ORDER BY seq", after, upTo)
+	if err != nil {
+		return nil, err
+	}
 	audiences, byPerson := map[[2]string][]string{}, map[string][]Event{}
 	for _, e := range events {
 		key := [2]string{e.ResourceID, e.PrincipalID}
@@ -153,7 +156,7 @@ func (l *Log) concerned(ctx context.Context, after, upTo int64) (map[string][]Ev
 			byPerson[e.Subject] = nil
 		}
 	}
-	return byPerson, err
+	return byPerson, nil
 }
 
 func (all *followers) handOut(ctx context.Context, byPerson map[string][]Event, reached int64) {
