@@ -42,6 +42,19 @@ func current(ctx context.Context) *transaction {
 // Writing reports whether ctx is inside a [DB.Write].
 func Writing(ctx context.Context) bool { return current(ctx) != nil }
 
+// WritesAtOnce is how many writes one caller should make side by side. On SQLite they
+// share a flush, but on PostgreSQL each takes a connection that others may need.
+func (db *DB) WritesAtOnce(ctx context.Context) int {
+	switch {
+	case Writing(ctx):
+		return 1
+	case db.IsPostgres():
+		return 2
+	default:
+		return 8
+	}
+}
+
 // Write runs work in one transaction, and returns once that is on disk. Under
 // another Write it joins the outer transaction.
 //

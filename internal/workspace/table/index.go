@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ import (
 const (
 	// partSize is how many rows make one searchable part.
 	partSize = 64
-	// partsAtOnce is how many parts one step indexes.
+	// partsAtOnce is how many tables one step indexes, and how many parts of the first.
 	partsAtOnce = 8
 	// quickSteps bounds the steps that a search waits for.
 	quickSteps = 6
@@ -53,8 +54,8 @@ func (s *Tables) indexInBackground(ctx context.Context, _ *task.Turn) error {
 	}
 }
 
-// indexSome shares one step among the tables that were written last, so that a huge
-// import holds no small edit back. It reports whether there may be more to do.
+// indexSome shares one step among the tables that were written last, and gives the latest
+// most, so that a huge import holds no small edit back. It reports whether there may be more to do.
 func (s *Tables) indexSome(ctx context.Context) (bool, error) {
 	behind, err := store.All[string](ctx, s.DB, `SELECT id FROM tables t WHERE indexed < writes
 		ORDER BY (SELECT at FROM table_writes WHERE table_id = t.id AND seq = t.writes) DESC LIMIT ?`, partsAtOnce)
@@ -63,11 +64,17 @@ func (s *Tables) indexSome(ctx context.Context) (bool, error) {
 	}
 	// They go together, so that a search queues for the writer only once.
 	var all errgroup.Group
+	all.SetLimit(s.DB.WritesAtOnce(ctx))
 	finished := make([]bool, len(behind))
 	for i, id := range behind {
-		all.Go(func() error {
+		all.Go(func() (err error) {
+			defer func() {
+				if failure := recover(); failure != nil { // The pipeline guards only its own goroutine.
+					err = fmt.Errorf("index %s: %v", id, failure)
+				}
+			}()
 			return s.DB.Write(ctx, func(ctx context.Context) (err error) {
-				finished[i], err = s.indexTable(ctx, id, partsAtOnce/len(behind))
+				finished[i], err = s.indexTable(ctx, id, max(1, partsAtOnce>>i))
 				return err
 			})
 		})

@@ -221,6 +221,17 @@ func TestASearchFindsTheLatestEditsOfManyTables(t *testing.T) {
 	assert.EqualValues(t, tables, s.ok(s.Call(s.ann, "search.query", in{"query": "fresh"})).Get("items.#").Int())
 }
 
+func TestImportsElsewhereHoldNoNewRowsBackFromSearch(t *testing.T) {
+	t.Parallel()
+	s := newSheet(t, "Note text")
+	old := strings.Repeat(`{"Note": "old"}, `, 10*partSize)
+	for range partsAtOnce {
+		s.another("Note text").upsert("[" + old + `{"Note": "old"}]`)
+	}
+	s.upsert("[" + old + `{"Note": "fresh"}]`)
+	assert.Equal(t, "fresh", s.ok(s.Call(s.ann, "search.query", in{"query": "fresh"})).Get("items.0.excerpt").Str)
+}
+
 func TestAddingNeverUpdates(t *testing.T) {
 	t.Parallel()
 	s := newSheet(t, "SKU text*", "Note text")
