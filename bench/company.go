@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -24,14 +25,18 @@ func init() { register("company", companies) }
 func companies(dir string) {
 	small, large := simulate(dir, max(1, *companySize/10)), simulate(dir, *companySize)
 	against := fmt.Sprint(small.people, " people")
-	for _, e := range errands {
+	for i, e := range errands {
 		ours, theirs := large.times[e.name], small.times[e.name]
 		if len(ours) == 0 || len(theirs) == 0 {
 			row("| %s | done %d times | %s: %d times | | |", e.name, len(ours), against, len(theirs))
 			continue
 		}
-		row("| %s | %s; %s | %s: %s; %s | %.1f×; %.1f× | |", e.name, brief(median(ours)), brief(slowest(ours)), against,
-			brief(median(theirs)), brief(slowest(theirs)), median(ours).Seconds()/median(theirs).Seconds(), slowest(ours).Seconds()/slowest(theirs).Seconds())
+		var measured, baseline, ratios []string
+		for _, pair := range [][2]time.Duration{{large.alone[i], small.alone[i]}, {median(ours), median(theirs)}, {slowest(ours), slowest(theirs)}} {
+			measured, baseline = append(measured, brief(pair[0])), append(baseline, brief(pair[1]))
+			ratios = append(ratios, fmt.Sprintf("%.1f×", pair[0].Seconds()/pair[1].Seconds()))
+		}
+		row("| %s | %s | %s: %s | %s | |", e.name, strings.Join(measured, "; "), against, strings.Join(baseline, "; "), strings.Join(ratios, "; "))
 	}
 	row("| Failures | %s | %s: %s | | none |", large.failures(), against, small.failures())
 	const mb = 1e6
@@ -59,6 +64,8 @@ func companies(dir string) {
 
 type simulation struct {
 	shift
+	// alone has each errand's time with nobody else at work.
+	alone []time.Duration
 	// items are the messages and pages.
 	people, items                int
 	starting, busy, writing      time.Duration
@@ -84,6 +91,7 @@ func simulate(dir string, people int) (s simulation) {
 	for _, person := range c.people {
 		person.url = c.url
 	}
+	c.findPage()
 	copiesFound := succeeds(c.findCopies)
 
 	busy, writing := c.busy(), writerBusy(metrics)
@@ -92,6 +100,7 @@ func simulate(dir string, people int) (s simulation) {
 	if s.disk = sizeOf(c.data); !copiesFound {
 		s.failed["Find a copied message"]++
 	}
+	s.alone = c.alone()
 	return s
 }
 

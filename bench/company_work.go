@@ -64,6 +64,17 @@ func (m member) some(action string, input object) {
 	}
 }
 
+// findPage checks both kinds of search once, since an errand's random words may rightly find nothing.
+func (c *company) findPage() {
+	person, id := c.people[0], c.teams[0].pages[0]
+	title := person.call("resource.get", object{"id": id}).Get("title").Str
+	for action, input := range map[string]object{"search.query": {"query": title}, "resource.list": {"title": title}} {
+		if !strings.Contains(person.call(action, input).Raw, id) {
+			check(fmt.Errorf("%s did not find %q", action, title))
+		}
+	}
+}
+
 // succeeds is for work whose failure is worth less than the measuring around it, and is counted.
 func succeeds(work func()) (ok bool) {
 	defer func() {
@@ -144,11 +155,7 @@ func (c *company) work(length, pause time.Duration, nodes ...string) shift {
 		})
 		all.Go(func() {
 			for lasts(ctx, time.Duration(rand.ExpFloat64()*float64(pause))) {
-				w := worker{person, c.teams[n%len(c.teams)], pick(c.agents), fmt.Sprint("row_", n+1)}
-				if rand.IntN(10) == 0 {
-					w.place = c.common
-				}
-				e := errands[pick(deck)]
+				w, e := c.seat(person, n), errands[pick(deck)]
 				note(e.name, func() { e.do(w) })
 			}
 		})
@@ -160,6 +167,27 @@ func (c *company) work(length, pause time.Duration, nodes ...string) shift {
 	}
 	log.Printf("%d people ran %d errands on %d nodes; failures: %s", len(c.people), done.count(), len(nodes), done.failures())
 	return done
+}
+
+// seat puts the nth person in their team's place or, one time in ten, in everyone's.
+func (c *company) seat(person member, n int) worker {
+	w := worker{person, c.teams[n%len(c.teams)], pick(c.agents), fmt.Sprint("row_", n+1)}
+	if rand.IntN(10) == 0 {
+		w.place = c.common
+	}
+	return w
+}
+
+// alone gives each errand's median time when nobody else is at work, so that none of it is queueing.
+func (c *company) alone() []time.Duration {
+	var each []func() time.Duration
+	for _, e := range errands {
+		each = append(each, func() time.Duration {
+			n := rand.IntN(len(c.people))
+			return timed(func() { e.do(c.seat(c.people[n], n)) })
+		})
+	}
+	return medians(101, each...)
 }
 
 // lasts waits, and reports whether ctx has yet to end.

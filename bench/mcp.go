@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"net/http"
 	"os"
@@ -70,10 +71,20 @@ func throughMCP(dir string) {
 	message := object{"message": askAfter(1)}
 	times := medians(2001,
 		caller(c.url+"/api/mcp", "call", object{"capability": "mcp.peer.echo", "input": message}),
-		caller("http://"+address, "echo", message), c.durableWrite)
+		caller("http://"+address, "echo", message), c.durableWrite, bareCommit(dir))
 	for _, session := range sessions {
 		check(session.Close())
 	}
 	against := fmt.Sprintf("the echo server (%s) plus one durable write (%s)", brief(times[1]), brief(times[2]))
 	report("A read-only tool call through Atrium's MCP server", times[0], against, times[1]+times[2], "at most 2×")
+	against = fmt.Sprintf("the echo server plus a bare commit, with no server (%s)", brief(times[3]))
+	report("The same", times[0], against, times[1]+times[3], "")
+}
+
+// bareCommit adds a row to a SQLite file of its own, and flushes it.
+func bareCommit(dir string) func() time.Duration {
+	db := must(sql.Open("sqlite", "file:"+dir+"/bare.db?_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"))
+	must(db.Exec("CREATE TABLE calls (message TEXT)"))
+	insert := must(db.Prepare("INSERT INTO calls VALUES (?)"))
+	return func() time.Duration { return timed(func() { must(insert.Exec(askAfter(1))) }) }
 }

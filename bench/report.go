@@ -25,13 +25,13 @@ func report(work string, measured time.Duration, against string, baseline time.D
 
 // race compares a time with a peer's, as a speed.
 func race(work string, ours time.Duration, peer string, theirs time.Duration, target string) {
-	row("| %s | %s | %s: %s | %.1f× as fast | %s |", work, brief(ours), peer, brief(theirs), theirs.Seconds()/ours.Seconds(), target)
+	row("| %s | %s | %s: %s | %.2f× as fast | %s |", work, brief(ours), peer, brief(theirs), theirs.Seconds()/ours.Seconds(), target)
 }
 
 // raceRates is [race] for the times that so many pieces of work took.
 func raceRates(work string, count int, ours time.Duration, peer string, theirs time.Duration, target string) {
 	rate := func(took time.Duration) float64 { return float64(count) / took.Seconds() }
-	row("| %s | %.0f a second | %s: %.0f | %.1f× as fast | %s |", work, rate(ours), peer, rate(theirs), rate(ours)/rate(theirs), target)
+	row("| %s | %.0f a second | %s: %.0f | %.2f× as fast | %s |", work, rate(ours), peer, rate(theirs), rate(ours)/rate(theirs), target)
 }
 
 func grouped(count int) string { return humanize.Comma(int64(count)) }
