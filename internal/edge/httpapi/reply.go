@@ -11,6 +11,7 @@ import (
 
 	"atrium/internal/kernel/action"
 	"atrium/internal/kernel/fault"
+	"atrium/internal/kernel/schema"
 	"atrium/internal/org/account"
 )
 
@@ -75,12 +76,16 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 
 // Reply answers with JSON.
 func Reply(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
+	beginReply(w, status)
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(body) // Fails only when the client has gone.
+}
+
+func beginReply(w http.ResponseWriter, status int) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
 }
 
 func replyResult(w http.ResponseWriter, result action.Result) {
@@ -96,7 +101,14 @@ func replyResult(w http.ResponseWriter, result action.Result) {
 	case !result.Status.Final():
 		status = http.StatusAccepted
 	}
-	Reply(w, status, result)
+	// [Reply] would take several times as long to copy the data, which is JSON already.
+	body, err := schema.Marshal(result)
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	beginReply(w, status)
+	_, _ = w.Write(append(body, '\n')) // Fails only when the client has gone.
 }
 
 // Refuse answers with an error, in the form and with the status that an action's would have.
