@@ -126,7 +126,7 @@ func (m *Memory) indexed(ctx context.Context, names *access.Names, item Item) (t
 // follow adds and removes what has been numbered since it last did.
 func (f *follower) follow(ctx context.Context, db *store.DB) error {
 	at, err := store.Get[counter](ctx, db, "SELECT seq, pruned FROM memory_counter")
-	if err != nil || f.index != nil && at.Seq == f.position {
+	if err != nil {
 		return err
 	}
 	if f.index == nil || f.position < at.Pruned || f.index.Worn() {

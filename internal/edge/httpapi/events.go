@@ -82,6 +82,7 @@ func (api *API) nextEvents(r *http.Request, news event.News, position int64) (ba
 	if err != nil {
 		return nil, 0, false, err
 	}
+	// Again, since the head may have moved past a revocation.
 	if caller, err = api.callerNow(r); err != nil {
 		return nil, 0, false, err
 	}

@@ -185,7 +185,9 @@ func TestARememberedAnswerNeedsNoConnection(t *testing.T) {
 		defer taken.Close()
 	}
 	// However slow the machine, the answer is not too old.
-	for _, kept := range db.recalls.memo.answers.Values() {
+	conn, ok := db.recalls.remembered.Driver().(memoConn)
+	require.True(t, ok)
+	for _, kept := range conn.answers.Values() {
 		kept.asked = time.Now().Add(time.Hour)
 	}
 	require.Equal(t, 1, totalPages(t.Context(), t, db))

@@ -12,7 +12,6 @@ import (
 // recalling asks the memo before the database, so that a remembered
 // answer never queues for a connection behind slow queries.
 type recalling struct {
-	memo *memo
 	// remembered has as many connections as it is asked for, and they reach only the memo.
 	remembered, readers *sqlx.DB
 }
@@ -21,7 +20,7 @@ func newRecalling(m *memo, readers *sqlx.DB) *recalling {
 	const idle = 16
 	pool := newPool(sql.OpenDB(memoConn{m}), "sqlite", idle)
 	pool.SetMaxOpenConns(0)
-	return &recalling{m, pool, readers}
+	return &recalling{pool, readers}
 }
 
 var errNotRemembered = errors.New("store: no answer is remembered")
